@@ -1,0 +1,1 @@
+//! Disclosure, the model loop and the Runtime.

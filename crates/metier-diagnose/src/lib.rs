@@ -1,0 +1,1 @@
+//! A rule engine that finds the root cause in logs.

@@ -1,0 +1,1 @@
+//! Parameters to an outcome: commands and flows.

@@ -1,0 +1,1 @@
+//! Faults in skills and between them.

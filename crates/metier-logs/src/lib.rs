@@ -1,0 +1,1 @@
+//! A streaming log reader, error grouping and message templates.

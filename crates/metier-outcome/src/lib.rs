@@ -1,0 +1,1 @@
+//! The result that every action ends in.

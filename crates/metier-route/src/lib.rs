@@ -1,0 +1,1 @@
+//! A request to a decision, with its reasons.

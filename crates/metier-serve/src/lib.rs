@@ -1,0 +1,1 @@
+//! HTTP, MCP and an OpenAI-compatible gateway over the Runtime.

@@ -1,0 +1,1 @@
+//! A folder to a Skill, and folders to a Library.

@@ -1,0 +1,1 @@
+//! A git repository, site or bucket to a local folder of skills.

@@ -1,0 +1,1 @@
+//! Temporary homes and a scripted model server for tests.

@@ -1,0 +1,1 @@
+//! Bytes to text, token estimates and masking.

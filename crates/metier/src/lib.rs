@@ -1,0 +1,1 @@
+//! A runtime for Agent Skills: routes, discloses, sandboxes, chains, serves and tests them.
