@@ -1,1 +1,107 @@
-//! The result that every action ends in.
+//! The [`Outcome`]: the one value that tools write and the runtime reads, so that neither needs to know the other.
+
+pub mod env;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// How an action ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Ok,
+    /// An answer: nothing was found.
+    NoResult,
+    /// A question for the user.
+    NeedsInput,
+    /// A fault.
+    Error,
+}
+
+impl Status {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::NoResult => "no_result",
+            Self::NeedsInput => "needs_input",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+/// What every action ends in, a crash or a time-out too.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Outcome {
+    pub status: Status,
+    #[serde(default = "no_data")]
+    pub data: Value,
+    /// What happened, in a sentence.
+    #[serde(default)]
+    pub message: String,
+    /// What to do next.
+    #[serde(default)]
+    pub suggestion: String,
+    #[serde(default)]
+    pub warnings: Vec<String>,
+    /// Where the data came from: usually paths, though a script may give objects.
+    #[serde(default)]
+    pub sources: Vec<Value>,
+}
+
+fn no_data() -> Value {
+    Value::Object(Map::new())
+}
+
+impl Outcome {
+    fn new(status: Status, message: String) -> Self {
+        Self { status, data: no_data(), message, suggestion: String::new(), warnings: Vec::new(), sources: Vec::new() }
+    }
+
+    pub fn ok(data: impl Serialize) -> Self {
+        Self::new(Status::Ok, String::new()).with_data(data)
+    }
+
+    pub fn no_result(message: impl Into<String>) -> Self {
+        Self::new(Status::NoResult, message.into())
+    }
+
+    pub fn needs_input(question: impl Into<String>) -> Self {
+        Self::new(Status::NeedsInput, question.into())
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Status::Error, message.into())
+    }
+
+    pub fn with_data(self, data: impl Serialize) -> Self {
+        match serde_json::to_value(data) {
+            Ok(data) => Self { data, ..self },
+            Err(error) => Self::error(format!("the result is not JSON: {error}")),
+        }
+    }
+
+    pub fn with_message(self, message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..self }
+    }
+
+    pub fn with_suggestion(self, suggestion: impl Into<String>) -> Self {
+        Self { suggestion: suggestion.into(), ..self }
+    }
+
+    pub fn with_warnings(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(warnings);
+        self
+    }
+
+    pub fn with_sources(mut self, sources: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        self.sources.extend(sources.into_iter().map(Into::into));
+        self
+    }
+}

@@ -1,1 +1,28 @@
-//! A folder to a Skill, and folders to a Library.
+//! A folder to a [`Skill`], and folders to an immutable [`Library`].
+//!
+//! Half of all published skills break some rule of the specification, so loading is lenient: it repairs what it can
+//! and reports the rest as a [`Problem`]. Being strict is the linter's job.
+//!
+//! A `Skill` holds what routing and running need. Its body and files stay on disk until asked for, which keeps a
+//! large library small and costs a read for each disclosure.
+
+mod action;
+mod discover;
+mod fields;
+mod files;
+pub mod flow;
+pub mod frontmatter;
+mod library;
+mod load;
+mod loader;
+mod manifest;
+mod problem;
+mod skill;
+
+pub use action::{Action, ActionKind, Permissions, Prompt};
+pub use files::FileError;
+pub use library::{Library, LookupError, name_key};
+pub use load::{Loaded, MANIFEST_FILE, MAX_FILE_BYTES, load};
+pub use loader::{Loader, Root};
+pub use problem::{Problem, ProblemKind};
+pub use skill::{Layout, Origin, Skill, Triggers};

@@ -1,1 +1,18 @@
-//! Bytes to text, token estimates and masking.
+//! The plumbing that every other crate shares, so that each piece exists once: bytes to text, YAML with located
+//! errors, token estimates, and making untrusted text safe to show.
+//!
+//! Token counts are estimates. A real tokenizer takes longer to load than a whole command takes to run.
+
+mod clean;
+mod decode;
+pub mod file;
+mod language;
+mod mask;
+mod tokens;
+pub mod yaml;
+
+pub use clean::{clean, is_hidden, shorten};
+pub use decode::{decode, encoding_of};
+pub use language::{Language, is_cjk};
+pub use mask::{find_secrets, mask};
+pub use tokens::{estimate_tokens, fit_tokens};

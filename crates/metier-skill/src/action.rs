@@ -1,0 +1,83 @@
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use metier_outcome::Status;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::flow::Flow;
+
+/// Something that a skill can do, under a contract.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Action {
+    pub description: String,
+    /// JSON Schema of the parameters.
+    pub input: Value,
+    /// JSON Schema of `data` on `ok`.
+    pub output: Option<Value>,
+    pub kind: ActionKind,
+    /// A template in the skill's folder that turns the outcome into Markdown.
+    pub report: Option<String>,
+    pub timeout: Option<Duration>,
+    pub permissions: Permissions,
+    /// By status: another action, or a question.
+    pub next_steps: IndexMap<Status, String>,
+}
+
+impl Action {
+    /// An action that takes any object and has no further terms.
+    pub fn new(kind: ActionKind) -> Self {
+        Self {
+            description: String::new(),
+            input: serde_json::json!({"type": "object"}),
+            output: None,
+            kind,
+            report: None,
+            timeout: None,
+            permissions: Permissions::default(),
+            next_steps: IndexMap::new(),
+        }
+    }
+
+    /// The name and schema of each parameter, in the author's order.
+    pub fn parameters(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.input["properties"].as_object().into_iter().flatten()
+    }
+
+    pub fn requires(&self, parameter: &str) -> bool {
+        self.input["required"].as_array().is_some_and(|names| names.iter().any(|name| name == parameter))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ActionKind {
+    /// An argument vector.
+    Run(Vec<String>),
+    /// An `executor.py` or `main.py`: a script, or a module that defines `run(params)`.
+    Module(String),
+    Steps(Flow),
+    Prompt(Prompt),
+}
+
+/// A model call, or a sub-agent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Prompt {
+    /// A template over the parameters.
+    pub text: String,
+    /// Skills whose actions the model may call. With any, this is a sub-agent with a context of its own.
+    pub skills: Vec<String>,
+    pub max_steps: Option<usize>,
+    /// A parameter that may be longer than the context: it is then worked on in parts, and the results together.
+    pub split: Option<String>,
+}
+
+/// What an action asks for beyond the sandbox's defaults. Only the user grants it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Permissions {
+    pub network: bool,
+    pub env: Vec<String>,
+    pub read: Vec<String>,
+}

@@ -1,0 +1,98 @@
+//! A skill's body and files, read when they are asked for.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use metier_text::file;
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use crate::discover::is_clutter;
+use crate::{Layout, MAX_FILE_BYTES, Skill, frontmatter};
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("`{path}` lies outside the folder of the skill `{skill}`")]
+    Outside { skill: String, path: String },
+    #[error("the skill `{skill}` has no file `{path}`; it has: {known}")]
+    Missing { skill: String, path: String, known: String },
+    #[error("{} can't be read: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: io::Error },
+}
+
+pub(crate) fn with_line_feeds(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> FileError {
+    |cause| FileError::Unreadable { path: path.to_owned(), cause }
+}
+
+fn read_text(path: &Path) -> Result<String, FileError> {
+    file::read(path, MAX_FILE_BYTES).map(with_line_feeds).map_err(unreadable(path))
+}
+
+impl Skill {
+    /// The name of its `SKILL.md`, as the author spelled it.
+    pub fn file_name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The instructions: `SKILL.md` without its frontmatter.
+    pub fn body(&self) -> Result<String, FileError> {
+        let text = read_text(&self.dir.join(self.file_name()))?;
+        Ok(frontmatter::split(&text).map_or(text.as_str(), |parts| &text[parts.body]).trim().to_owned())
+    }
+
+    /// Every file, `SKILL.md` too, relative to the folder and sorted. Links that leave the folder are left out.
+    pub fn files(&self) -> Vec<String> {
+        let own = self.file_name();
+        let (Layout::Folder, Ok(root)) = (self.layout, self.dir.canonicalize()) else { return vec![own] };
+        let is_inside = |entry: &walkdir::DirEntry| {
+            !entry.path_is_symlink()
+                || (entry.depth() == 1 && entry.file_name() == own.as_str())
+                || entry.path().canonicalize().is_ok_and(|target| target.starts_with(&root))
+        };
+        (WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter())
+            .filter_entry(|entry| entry.depth() == 0 || (!is_clutter(entry.file_name()) && is_inside(entry)))
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .filter_map(|entry| Some(entry.path().strip_prefix(&root).ok()?.to_string_lossy().into_owned()))
+            .collect()
+    }
+
+    /// The real path of one of its files. Nothing outside its folder is given, through `..` or through a link.
+    pub fn locate(&self, relative: &str) -> Result<PathBuf, FileError> {
+        let (skill, path) = (self.name.clone(), relative.to_owned());
+        if relative == self.file_name() || relative == "SKILL.md" {
+            return Ok(self.dir.join(self.file_name()));
+        }
+        let root = self.dir.canonicalize().map_err(unreadable(&self.dir))?;
+        let climbs = Path::new(relative).is_absolute() || relative.split('/').any(|part| part == "..");
+        match root.join(relative).canonicalize() {
+            Ok(found) if self.layout == Layout::Folder && found.starts_with(&root) => Ok(found),
+            Err(_) if !climbs => {
+                let known = metier_text::shorten(&self.files().join(", "), 600).into_owned();
+                Err(FileError::Missing { skill, path, known })
+            }
+            _ => Err(FileError::Outside { skill, path }),
+        }
+    }
+
+    /// The text of one of its files.
+    pub fn read(&self, relative: &str) -> Result<String, FileError> {
+        read_text(&self.locate(relative)?)
+    }
+
+    /// `sha256:…` over the name and bytes of every file. It reads them all.
+    pub fn digest(&self) -> Result<String, FileError> {
+        let mut whole = Sha256::new();
+        for name in self.files() {
+            let path = self.dir.join(&name);
+            let bytes = std::fs::read(&path).map_err(unreadable(&path))?;
+            whole.update(format!("{name}\0{}\0", bytes.len()));
+            whole.update(bytes);
+        }
+        Ok(format!("sha256:{}", hex::encode(whole.finalize())))
+    }
+}

@@ -1,0 +1,51 @@
+//! What every command starts from: the global flags, metier's folders and the library.
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result, ensure};
+use metier::{Dirs, Library, Loader, Origin, Root};
+
+use crate::cli::Global;
+
+pub struct Context {
+    pub json: bool,
+    /// The folders given with `--skills`.
+    pub skills: Vec<PathBuf>,
+}
+
+/// All under `METIER_HOME`, or the platform's usual folders.
+pub fn dirs() -> Result<Dirs> {
+    let home = std::env::var_os("METIER_HOME").filter(|home| !home.is_empty());
+    home.map_or_else(Dirs::usual, Dirs::under).context("there is no home folder; set METIER_HOME")
+}
+
+impl Context {
+    pub fn new(global: Global) -> Self {
+        Self { json: global.json, skills: global.skills }
+    }
+
+    /// Where skills are looked for, the one that wins first.
+    pub fn roots(&self) -> Result<Vec<Root>> {
+        let cache = dirs()?.cache;
+        let bundled = metier::unpack_bundled(&cache)
+            .with_context(|| format!("{} can't be written; set METIER_HOME to a folder that can", cache.display()))?;
+        let bundled = Root::new(bundled, Origin::Bundled);
+        if self.skills.is_empty() {
+            let mut roots = metier::usual_roots(&std::env::current_dir()?, std::env::home_dir().as_deref());
+            roots.push(bundled);
+            return Ok(roots);
+        }
+        for folder in &self.skills {
+            ensure!(folder.is_dir(), "--skills {}: there is no such folder", folder.display());
+        }
+        Ok(self.skills.iter().map(|folder| Root::new(folder, Origin::Given)).chain([bundled.unlisted()]).collect())
+    }
+
+    pub fn loader(&self) -> Result<Loader> {
+        Ok(Loader::new(self.roots()?).with_cache(&dirs()?.cache.join("libraries")))
+    }
+
+    pub fn library(&self) -> Result<Library> {
+        Ok(self.loader()?.load())
+    }
+}

@@ -1,0 +1,5 @@
+//! Groups of flags that several commands share. Each flag with a `METIER_*` variable is also a key of `metier.toml`.
+
+pub mod routing;
+pub mod runtime;
+pub mod sandbox;

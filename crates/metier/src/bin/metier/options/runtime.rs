@@ -1,0 +1,1 @@
+//! Flags that make a `Runtime`.

@@ -1,0 +1,1 @@
+//! Flags of the executor and its sandbox.

@@ -1,0 +1,110 @@
+//! Everything that reaches the terminal. Colour is dropped in a pipe, and a closed pipe is no error.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+use metier_outcome::{Outcome, Status};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+
+/// Exit status, as in grep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Result = 0,
+    None = 1,
+    Error = 2,
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Ok => Self::Result,
+            Status::NoResult | Status::NeedsInput => Self::None,
+            Status::Error => Self::Error,
+        }
+    }
+}
+
+fn write_to(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+/// Prints `text` as it is, at once. Pass what a skill, file or model wrote through `metier_text::clean` first.
+pub fn write(text: &str) -> io::Result<()> {
+    if text.contains('\x1b') {
+        let mut adapted = anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+        adapted.write_all(text.as_bytes())?;
+        return write_to(io::stdout().lock(), &adapted.into_inner());
+    }
+    write_to(io::stdout().lock(), text.as_bytes())
+}
+
+/// Prints `text`, ending in one line feed.
+pub fn print(text: impl Display) -> io::Result<()> {
+    write(&format!("{}\n", text.to_string().trim_end_matches('\n')))
+}
+
+/// Prints one JSON value: indented for a terminal, on one line for a pipe.
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    let is_terminal = io::IsTerminal::is_terminal(&io::stdout());
+    let mut bytes = if is_terminal { serde_json::to_vec_pretty(value) } else { serde_json::to_vec(value) }?;
+    bytes.push(b'\n');
+    write_to(io::stdout().lock(), &bytes)
+}
+
+/// A remark beside the result, on standard error.
+pub fn note(text: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub fn warn(text: impl Display) {
+    note(format_args!("{WARN}warning:{WARN:#} {}", metier_text::clean(&text.to_string())));
+}
+
+pub fn report_error(error: &anyhow::Error, json: bool) {
+    let message = format!("{error:#}");
+    if json {
+        let _ = print_json(&Outcome::error(message.trim().trim_start_matches("error: ")));
+    }
+    match error.downcast_ref::<clap::Error>() {
+        Some(usage) => drop(usage.print()),
+        None => note(format_args!("{BAD}error:{BAD:#} {}", metier_text::clean(&message))),
+    }
+}
+
+/// A bar on standard error, drawn only in a terminal.
+pub fn progress_bar(label: &str, total: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}% {eta}");
+    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())).with_message(label.to_owned())
+}
+
+/// Rows in columns that line up, Chinese and colours included.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = |cell: &str| anstream::adapter::strip_str(cell).map(str::width).sum::<usize>();
+    let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| width(cell)).max();
+    let widths: Vec<usize> = (0..columns).map(|column| widest(column).unwrap_or(0)).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).map(|(cell, full)| format!("{cell}{}", " ".repeat(full - width(cell) + 2)));
+        format!("{}\n", cells.collect::<String>().trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// `path` as the user would type it here.
+pub fn short_path(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path).display().to_string()
+}

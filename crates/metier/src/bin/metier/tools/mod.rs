@@ -1,0 +1,37 @@
+//! `metier tool NAME`: maps parameters onto the crates behind the bundled skills.
+
+mod diagnose;
+mod docs;
+mod logs;
+mod tables;
+
+use anyhow::Context;
+use metier_outcome::Outcome;
+use serde::de::DeserializeOwned;
+
+#[derive(clap::Subcommand)]
+pub enum Tool {
+    #[command(flatten)]
+    Diagnose(diagnose::Tool),
+    #[command(flatten)]
+    Logs(logs::Tool),
+    #[command(flatten)]
+    Tables(tables::Tool),
+    #[command(flatten)]
+    Docs(docs::Tool),
+}
+
+impl Tool {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Diagnose(tool) => diagnose::run(tool),
+            Self::Logs(tool) => logs::run(tool),
+            Self::Tables(tool) => tables::run(tool),
+            Self::Docs(tool) => docs::run(tool),
+        }
+    }
+}
+
+fn parameters<T: DeserializeOwned>() -> anyhow::Result<T> {
+    serde_json::from_reader(std::io::stdin().lock()).context("give the parameters as one JSON object on standard input")
+}

@@ -1,0 +1,33 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+/// Where metier keeps its files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dirs {
+    /// What the user writes: `metier.toml`, grants, rules.
+    pub config: PathBuf,
+    /// What can't be rebuilt: the journal, the embedding model.
+    pub state: PathBuf,
+    /// What can.
+    pub cache: PathBuf,
+}
+
+impl Dirs {
+    /// All in one folder.
+    pub fn under(home: impl AsRef<Path>) -> io::Result<Self> {
+        let home = std::path::absolute(home)?;
+        Ok(Self { state: home.join("state"), cache: home.join("cache"), config: home })
+    }
+
+    /// The platform's usual folders for the current user.
+    pub fn usual() -> io::Result<Self> {
+        let base = etcetera::choose_base_strategy().map_err(io::Error::other)?;
+        Ok(Self {
+            config: base.config_dir().join("metier"),
+            state: base.state_dir().unwrap_or_else(|| base.data_dir()).join("metier"),
+            cache: base.cache_dir().join("metier"),
+        })
+    }
+}
