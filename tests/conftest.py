@@ -1,0 +1,71 @@
+"""Tests that need another program as metier's client or server. `scripts/test` installs those and runs these."""
+
+import json
+import os
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(os.environ.get("METIER_BIN", ROOT / "target/debug/metier")).resolve()
+# Where scripts/test puts programs that are not Python packages: bin/ and node_modules/.
+TOOLS = Path(os.environ.get("METIER_TEST_TOOLS", ROOT / "target/tools")).resolve()
+
+
+class Home:
+    """An empty home and working folder for the real binary."""
+
+    def __init__(self, folder: Path):
+        self.work = folder / "work"
+        self.work.mkdir()
+        (folder / "home").mkdir()
+        self.env = {"PATH": os.environ["PATH"], "HOME": str(folder / "home"), "METIER_HOME": str(folder / "metier")}
+
+    def write(self, relative, content):
+        path = self.work / relative
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content)
+        return path
+
+    def skill(self, name, description, body="Follow these steps.", under=".agents/skills"):
+        text = f"---\nname: {name}\ndescription: {description}\n---\n\n{body}\n"
+        return self.write(f"{under}/{name}/SKILL.md", text).parent
+
+    def run(self, *args, status=0, stdin="", timeout=120):
+        done = subprocess.run(
+            [BINARY, *args], env=self.env, cwd=self.work, input=stdin, capture_output=True, text=True, timeout=timeout
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def json(self, *args, **options):
+        return json.loads(self.run("--json", *args, **options).stdout)
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path)
+
+
+def free_port() -> int:
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+def wait_for(condition: Callable, seconds=60):
+    """The first true value of `condition`. A refused connection counts as not yet."""
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            if value := condition():
+                return value
+        except OSError:
+            if time.monotonic() > deadline:
+                raise
+        assert time.monotonic() <= deadline, f"still false after {seconds} s"
+        time.sleep(0.05)
