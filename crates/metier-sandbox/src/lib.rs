@@ -1,1 +1,5 @@
 //! Starts one confined process.
+
+mod limits;
+
+pub use limits::Limits;

@@ -108,10 +108,15 @@ fn schema(declared: Value, reader: &mut Reader) -> Result<Value, String> {
         Value::String(file) => reader.yaml(&file).map_err(|problem| format!("{file}: {}", problem.message))?,
         inline => inline,
     };
-    if schema.is_object() { Ok(schema) } else { Err("give a JSON Schema object, or the name of a file with one".into()) }
+    if schema.is_object() {
+        Ok(schema)
+    } else {
+        Err("give a JSON Schema object, or the name of a file with one".into())
+    }
 }
 
-fn duration(text: &str) -> Result<std::time::Duration, String> {
+/// A time such as `500ms` or `5m`; a bare number counts seconds.
+pub fn duration(text: &str) -> Result<std::time::Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
     (seconds.or_else(|| humantime::parse_duration(text).ok()))
         .ok_or_else(|| format!("`timeout: {text}` is no duration; write it like 500ms, 60s or 5m"))

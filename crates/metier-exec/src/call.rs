@@ -1,0 +1,35 @@
+use metier_skill::Library;
+use metier_text::Language;
+use tokio_util::sync::CancellationToken;
+
+use crate::{Model, Policy};
+
+/// The circumstances of a call, which its steps share.
+#[derive(Clone)]
+pub struct Call<'a> {
+    /// Where the target, and the steps of a flow, are looked up.
+    pub library: &'a Library,
+    pub policy: &'a Policy,
+    pub language: Language,
+    pub cancel: CancellationToken,
+    /// Without one, a `prompt` action is an error and an optional step that needs it is skipped.
+    pub model: Option<&'a dyn Model>,
+    pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+    /// How many flows and sub-agents this call lies within. A sub-agent passes on [`crate::PromptRequest::depth`].
+    pub depth: usize,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(library: &'a Library, policy: &'a Policy) -> Self {
+        let (language, cancel) = Default::default();
+        Self { library, policy, language, cancel, model: None, progress: None, depth: 0 }
+    }
+}
+
+/// A script's `@progress DONE TOTAL LABEL` line.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+    pub label: String,
+}

@@ -1,0 +1,127 @@
+//! Parameters from a request and its files, by each one's `x-from`: what `ask` does in place of a model.
+
+use std::path::PathBuf;
+
+use globset::GlobBuilder;
+use metier_outcome::Outcome;
+use metier_skill::Action;
+use metier_text::Language;
+use regex::RegexBuilder;
+use serde_json::{Map, Value};
+
+use crate::schema;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attachment {
+    pub path: PathBuf,
+    /// False for pasted text and standard input, which have no name for `x-match` to judge.
+    pub named: bool,
+}
+
+/// The parameters for `action`, or `needs_input` for one that is missing, or `error` for a file that nothing takes.
+pub fn fill(action: &Action, request: &str, language: Language, files: &[Attachment]) -> Result<Value, Box<Outcome>> {
+    let mut params = Map::new();
+    for (name, parameter) in action.parameters() {
+        let value = match parameter["x-from"].as_str() {
+            Some("request") => from_request(parameter, request),
+            Some("language") => Some(language.pick("en", "zh")),
+            _ => None,
+        };
+        params.extend(value.map(|value| (name.clone(), value.into())));
+    }
+    for file in files {
+        if !place(action, file, &mut params) {
+            return Err(Box::new(untaken(action, file, language)));
+        }
+    }
+    let is_missing = |(name, parameter): &(&String, &Value)| {
+        action.requires(name) && !params.contains_key(*name) && parameter.get("default").is_none()
+    };
+    let missing: Vec<_> = action.parameters().filter(is_missing).collect();
+    if missing.is_empty() { Ok(params.into()) } else { Err(Box::new(question(&missing, language))) }
+}
+
+fn patterns(parameter: &Value) -> Vec<&str> {
+    schema::words(&parameter["x-match"])
+}
+
+/// The whole request or, where `x-match` gives regular expressions, the first group of the first that matches.
+fn from_request<'a>(parameter: &Value, request: &'a str) -> Option<&'a str> {
+    let patterns = patterns(parameter);
+    if patterns.is_empty() {
+        return Some(request).filter(|request| !request.trim().is_empty());
+    }
+    patterns.iter().find_map(|pattern| {
+        let groups = RegexBuilder::new(pattern).case_insensitive(true).build().ok()?.captures(request)?;
+        Some(groups.iter().skip(1).flatten().next().or(groups.get(0))?.as_str())
+    })
+}
+
+fn takers(action: &Action) -> impl Iterator<Item = (&String, &Value)> {
+    action.parameters().filter(|(_, parameter)| parameter["x-from"] == "files")
+}
+
+/// A parameter whose patterns name the file goes before one that takes any.
+fn place(action: &Action, file: &Attachment, params: &mut Map<String, Value>) -> bool {
+    let has_room = |(name, parameter): &(&String, &Value)| match params.get(*name) {
+        Some(Value::Array(taken)) => parameter["maxItems"].as_u64().is_none_or(|most| (taken.len() as u64) < most),
+        taken => taken.is_none(),
+    };
+    let fits = |pattern: &&str| {
+        let glob = GlobBuilder::new(pattern).case_insensitive(true).build().map(|glob| glob.compile_matcher());
+        glob.is_ok_and(|glob| glob.is_match(file.path.file_name().unwrap_or_default()) || glob.is_match(&file.path))
+    };
+    let open: Vec<_> = takers(action).filter(has_room).collect();
+    let taker = (open.iter().find(|(_, parameter)| file.named && patterns(parameter).iter().any(fits)))
+        .or_else(|| open.iter().find(|(_, parameter)| patterns(parameter).is_empty()))
+        .or_else(|| open.first().filter(|_| !file.named || file.path.is_dir()));
+    let Some(&(name, parameter)) = taker else { return false };
+    let path = Value::from(file.path.to_string_lossy());
+    match params.get_mut(name) {
+        Some(Value::Array(taken)) => taken.push(path),
+        _ if schema::takes_list_of_paths(&action.input, parameter) => drop(params.insert(name.clone(), [path].into())),
+        _ => drop(params.insert(name.clone(), path)),
+    }
+    true
+}
+
+fn untaken(action: &Action, file: &Attachment, language: Language) -> Outcome {
+    let name = match file.named {
+        true => file.path.display().to_string(),
+        false => language.pick("the pasted text", "粘贴的文本").to_owned(),
+    };
+    let describe = |(name, parameter): (&String, &Value)| match patterns(parameter).join(", ") {
+        patterns if patterns.is_empty() => format!("`{name}`"),
+        patterns => format!("`{name}` ({patterns})"),
+    };
+    let takers = takers(action).map(describe).collect::<Vec<_>>().join(", ");
+    let suggestion = match takers.is_empty() {
+        true => language
+            .pick("This action takes no files: ask again without it.", "该操作不接受文件，请去掉后重试。")
+            .to_owned(),
+        false => language.pick(
+            format!("It takes files for {takers}. Leave this one out, or pass it by name with `metier run`."),
+            format!("接受文件的参数有 {takers}。请去掉该文件，或用 `metier run` 按参数名传入。"),
+        ),
+    };
+    let message = language.pick(format!("no parameter takes {name}"), format!("没有参数能接收 {name}"));
+    Outcome::error(message).with_suggestion(suggestion)
+}
+
+fn question(missing: &[(&String, &Value)], language: Language) -> Outcome {
+    let describe = |(name, parameter): &(&String, &Value)| match parameter["description"].as_str() {
+        Some(description) => format!("`{name}` ({})", description.trim().trim_end_matches(['.', '。'])),
+        None => format!("`{name}`"),
+    };
+    let wanted = missing.iter().map(describe).collect::<Vec<_>>().join(", ");
+    let pairs = missing.iter().map(|(name, _)| format!("{name}=…")).collect::<Vec<_>>().join(" ");
+    let suggestion = match missing.iter().all(|(_, parameter)| parameter["x-from"] == "files") {
+        true => {
+            language.pick("Name the file or folder after the request.", "请在请求后面写上文件或文件夹。").to_owned()
+        }
+        false => language.pick(format!("Give `metier run` {pairs}"), format!("请向 `metier run` 传入 {pairs}")),
+    };
+    Outcome::needs_input(language.pick(format!("Please give {wanted}."), format!("请提供 {wanted}。")))
+        .with_suggestion(suggestion)
+        .with_data(serde_json::json!({"missing": missing.iter().map(|(name, _)| name).collect::<Vec<_>>()}))
+}

@@ -1,0 +1,34 @@
+use std::path::PathBuf;
+
+/// What the user offers to a call. Grants are not here: they belong to a skill, and the executor looks them up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Policy {
+    /// Relative paths start here.
+    pub working_dir: PathBuf,
+    /// The attached files and the allowed folders. Every path that the user did not type must lie in one.
+    pub offered: Vec<PathBuf>,
+    /// Whether the user typed this call's parameters, so that the paths among them count as offered.
+    pub typed: bool,
+    /// Who calls over the network. Each caller has caches of its own, and is told nothing about paths not offered.
+    pub caller: Option<String>,
+    /// Where produced files go. It is made when the first one arrives, and nothing in it is overwritten.
+    pub output_dir: PathBuf,
+}
+
+impl Policy {
+    /// Offers nothing. Produced files go to `metier-output` in `working_dir`.
+    pub fn new(working_dir: impl Into<PathBuf>) -> Self {
+        let working_dir = working_dir.into();
+        let output_dir = working_dir.join("metier-output");
+        Self { working_dir, offered: Vec::new(), typed: false, caller: None, output_dir }
+    }
+
+    pub fn offering(mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.offered.extend(paths.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn typed(self) -> Self {
+        Self { typed: true, ..self }
+    }
+}

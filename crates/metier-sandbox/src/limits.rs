@@ -1,0 +1,21 @@
+use std::time::Duration;
+
+/// What one process, with all that it starts, may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub time: Duration,
+    /// Bytes of memory.
+    pub memory: u64,
+    /// Processes at one time. Threads don't count.
+    pub processes: u32,
+    /// Bytes of standard output.
+    pub output: u64,
+    /// Bytes written to files.
+    pub files: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(60), memory: 2 << 30, processes: 64, output: 16 << 20, files: 1 << 30 }
+    }
+}
