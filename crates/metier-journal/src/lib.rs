@@ -1,1 +1,24 @@
 //! The record of runs, in SQLite or PostgreSQL.
+//!
+//! A [`Run`] is stored as one JSON document in one transaction, so it is whole or absent, and the same SQL serves both
+//! databases. The cost is that a run which is killed leaves no record, and that only a few columns can be searched.
+//!
+//! Nothing is opened before it is needed. [`Journal::record`] returns once the run is stored; while the database is
+//! away it returns at once, and the run waits in a bounded queue.
+
+mod database;
+mod journal;
+mod read;
+mod redact;
+mod run;
+mod stats;
+mod visibility;
+mod write;
+
+pub use database::{Error, Location};
+pub use journal::{Health, Journal, Limits};
+pub use read::{Filter, Scope};
+pub use redact::mask_json;
+pub use run::{Call, Kind, Lookup, Reply, Run, SkillUse, Step, Summary, Tokens, ToolCall, Upload};
+pub use stats::SkillStats;
+pub use visibility::Visibility;

@@ -1,0 +1,180 @@
+//! The one connection, made on demand, and all that differs between SQLite and PostgreSQL.
+
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fmt, fs, io};
+
+use sqlx::{Any, AnyConnection, Connection, Transaction};
+use tokio::time::timeout;
+
+/// Applied in order. One that has been released is never edited.
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/1.sql")];
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
+const QUERY_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Where a journal is kept.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Location {
+    Sqlite(PathBuf),
+    /// A `postgres://` URL.
+    Postgres(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("a journal is a file's path, a sqlite:// URL or a postgres:// URL, not a {0}:// URL")]
+    Scheme(String),
+    #[error("the journal at {location} can't be used: {cause}")]
+    Unavailable { location: String, cause: String },
+    #[error("there is no run `{0}`; `metier runs` lists them")]
+    NoRun(String),
+    #[error("more than one run starts with `{0}`; give more of its id")]
+    Ambiguous(String),
+}
+
+impl std::str::FromStr for Location {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.split_once("://") {
+            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(text.to_owned())),
+            Some(("sqlite", path)) => Ok(Self::Sqlite(path.into())),
+            Some((scheme, _)) => Err(Error::Scheme(scheme.to_owned())),
+            None => Ok(Self::Sqlite(text.strip_prefix("sqlite:").unwrap_or(text).into())),
+        }
+    }
+}
+
+/// Without the password.
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sqlite(path) => path.display().fmt(formatter),
+            Self::Postgres(url) => {
+                let address = url.rsplit_once('@').or(url.split_once("://")).map_or("", |(_, address)| address);
+                write!(formatter, "postgres://{}", address.split('?').next().unwrap_or_default())
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+pub(crate) struct Database {
+    location: Location,
+    connection: Option<AnyConnection>,
+    tokio: Option<tokio::runtime::Runtime>,
+}
+
+impl Database {
+    pub fn new(location: Location) -> Self {
+        Self { location, connection: None, tokio: None }
+    }
+
+    /// Does `work`, which must be safe to repeat: a connection that has died is replaced once.
+    pub fn with<T>(&mut self, work: impl AsyncFn(&mut AnyConnection) -> sqlx::Result<T>) -> Result<T, Error> {
+        let was_connected = self.connection.is_some();
+        let mut result = self.attempt(&work);
+        let timed_out =
+            |error: &sqlx::Error| matches!(error, sqlx::Error::Io(io) if io.kind() == io::ErrorKind::TimedOut);
+        if was_connected && result.as_ref().is_err_and(|error| !timed_out(error)) {
+            result = self.attempt(&work);
+        }
+        result.map_err(|error| {
+            let cause = match error {
+                sqlx::Error::Io(error) => error.to_string(),
+                sqlx::Error::Database(error) => error.message().to_owned(),
+                error => error.to_string(),
+            };
+            Error::Unavailable { location: self.location.to_string(), cause }
+        })
+    }
+
+    fn attempt<T>(&mut self, work: &impl AsyncFn(&mut AnyConnection) -> sqlx::Result<T>) -> sqlx::Result<T> {
+        let tokio = match &mut self.tokio {
+            Some(tokio) => tokio,
+            none => none.insert(tokio::runtime::Builder::new_current_thread().enable_all().build()?),
+        };
+        tokio.block_on(async {
+            let mut connection = match self.connection.take() {
+                Some(connection) => connection,
+                None => connect(&self.location).await?,
+            };
+            let result = timeout(QUERY_TIMEOUT, work(&mut connection)).await.map_err(io::Error::from)??;
+            self.connection = Some(connection);
+            Ok(result)
+        })
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        // A plain drop would panic in a caller's async code.
+        self.connection = None;
+        if let Some(tokio) = self.tokio.take() {
+            tokio.shutdown_background();
+        }
+    }
+}
+
+/// Creates the file for its owner alone, and gives its URL.
+fn sqlite_url(path: &Path) -> io::Result<String> {
+    let path = std::path::absolute(path)?;
+    // Closing a file drops the locks that SQLite holds on it anywhere in this process, so an existing one isn't opened.
+    if !path.exists() {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(&path))?;
+        fs::OpenOptions::new().create(true).append(true).mode(0o600).open(&path)?;
+    }
+    let url = url::Url::from_file_path(&path).map_err(|()| io::Error::other("the path is not absolute"))?;
+    Ok(format!("sqlite://{}", url.path()))
+}
+
+async fn connect(location: &Location) -> sqlx::Result<AnyConnection> {
+    sqlx::any::install_default_drivers();
+    let mut connection = match location {
+        Location::Sqlite(path) => AnyConnection::connect(&sqlite_url(path)?).await?,
+        Location::Postgres(url) => {
+            timeout(CONNECT_TIMEOUT, AnyConnection::connect(url)).await.map_err(io::Error::from)??
+        }
+    };
+    timeout(QUERY_TIMEOUT, migrate(&mut connection)).await.map_err(io::Error::from)??;
+    Ok(connection)
+}
+
+fn is_sqlite(connection: &AnyConnection) -> bool {
+    connection.backend_name() == "SQLite"
+}
+
+/// A transaction that will write. SQLite has to know that at the start, or it fails where it should wait.
+pub(crate) async fn begin(connection: &mut AnyConnection) -> sqlx::Result<Transaction<'_, Any>> {
+    connection.begin_with(if is_sqlite(connection) { "BEGIN IMMEDIATE" } else { "BEGIN" }).await
+}
+
+async fn version(connection: &mut AnyConnection) -> sqlx::Result<usize> {
+    let applied: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM migrations").fetch_one(connection).await?;
+    Ok(applied as usize)
+}
+
+/// A newer schema is left as it is: migrations only add, so that old and new replicas can run side by side.
+async fn migrate(connection: &mut AnyConnection) -> sqlx::Result<()> {
+    if version(connection).await.is_ok_and(|applied| applied >= MIGRATIONS.len()) {
+        return Ok(());
+    }
+    let mut transaction = begin(connection).await?;
+    if !is_sqlite(&transaction) {
+        sqlx::raw_sql("DO $$ BEGIN PERFORM pg_advisory_xact_lock(7461726); END $$").execute(&mut *transaction).await?;
+    }
+    sqlx::raw_sql("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")
+        .execute(&mut *transaction)
+        .await?;
+    for (version, script) in (1_i64..).zip(MIGRATIONS).skip(version(&mut transaction).await?) {
+        sqlx::raw_sql(*script).execute(&mut *transaction).await?;
+        sqlx::query("INSERT INTO migrations VALUES ($1)").bind(version).execute(&mut *transaction).await?;
+    }
+    transaction.commit().await
+}

@@ -1,0 +1,208 @@
+//! What is recorded.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use metier_outcome::{Outcome, Status};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// One request, from its arrival to its answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub id: String,
+    pub started: Timestamp,
+    pub kind: Kind,
+    /// A remote caller's id. The local user has none.
+    pub caller: Option<String>,
+    /// The user's words, or the `SKILL:ACTION` that was run.
+    pub request: String,
+    pub files: Vec<PathBuf>,
+    /// Attached files that end with the run, such as standard input.
+    pub uploads: Vec<Upload>,
+    /// The router's decision, with its reasons.
+    pub routing: Value,
+    pub skills: Vec<SkillUse>,
+    pub model: Option<String>,
+    pub steps: Vec<Step>,
+    pub status: Status,
+    pub answer: String,
+    pub millis: u64,
+    pub tokens: Tokens,
+    /// The settings that a replay needs.
+    pub setup: Value,
+    /// The messages that the model last saw.
+    pub conversation: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Ask,
+    /// One action or script.
+    Run,
+    /// A skill's instructions, given to another agent.
+    Load,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Upload {
+    pub path: PathBuf,
+    /// Kept where it is text and short.
+    pub text: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SkillUse {
+    pub name: String,
+    pub version: Option<String>,
+    pub digest: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Step {
+    Reply(Reply),
+    Lookup(Lookup),
+    Call(Call),
+}
+
+/// One message of a model.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// The `prompt` action that it belongs to. The main conversation has none.
+    pub thread: Option<String>,
+    pub text: String,
+    pub calls: Vec<ToolCall>,
+    pub millis: u64,
+    pub tokens: Tokens,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    pub arguments: Value,
+}
+
+/// Text that a model was given without running a skill's code: instructions, a reference, a search.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lookup {
+    pub tool: String,
+    pub arguments: Value,
+    pub text: String,
+}
+
+/// One call of an action or a script.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub skill: String,
+    pub action: String,
+    pub params: Value,
+    pub outcome: Outcome,
+    pub millis: u64,
+    /// It never started, because of its parameters: no fault of the skill's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
+    /// The files that it produced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<PathBuf>,
+    /// The calls that its flow or sub-agent made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Call>,
+}
+
+/// As the provider counted them, or estimated where it did not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+    /// The part of `input` that came from the provider's cache.
+    pub cached: u64,
+    pub total: u64,
+}
+
+/// A run as a list shows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub id: String,
+    pub started: Timestamp,
+    pub kind: Kind,
+    pub caller: Option<String>,
+    /// Its start.
+    pub request: String,
+    pub skills: Vec<String>,
+    pub status: Status,
+    pub millis: u64,
+    pub tokens: Tokens,
+}
+
+impl Run {
+    /// A run that starts now, under a new id.
+    pub fn new(kind: Kind, request: impl Into<String>) -> Self {
+        let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
+        Self {
+            id: format!("{:016x}", high ^ low),
+            started: Timestamp::now(),
+            kind,
+            caller: None,
+            request: request.into(),
+            files: Vec::new(),
+            uploads: Vec::new(),
+            routing: Value::Null,
+            skills: Vec::new(),
+            model: None,
+            steps: Vec::new(),
+            status: Status::Ok,
+            answer: String::new(),
+            millis: 0,
+            tokens: Tokens::default(),
+            setup: Value::Null,
+            conversation: Value::Null,
+        }
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.steps.iter().filter_map(|step| if let Step::Call(call) = step { Some(call) } else { None })
+    }
+
+    pub fn replies(&self) -> impl Iterator<Item = &Reply> {
+        self.steps.iter().filter_map(|step| if let Step::Reply(reply) = step { Some(reply) } else { None })
+    }
+
+    pub fn summary(&self) -> Summary {
+        Summary {
+            id: self.id.clone(),
+            started: self.started,
+            kind: self.kind,
+            caller: self.caller.clone(),
+            request: metier_text::shorten(&self.request, 200).into_owned(),
+            skills: self.skills.iter().map(|skill| skill.name.clone()).collect(),
+            status: self.status,
+            millis: self.millis,
+            tokens: self.tokens,
+        }
+    }
+}
+
+impl Kind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ask => "ask",
+            Self::Run => "run",
+            Self::Load => "load",
+        }
+    }
+}
+
+impl Tokens {
+    pub fn new(input: u64, output: u64, cached: u64) -> Self {
+        Self { input, output, cached, total: input + output }
+    }
+}
+
+impl std::ops::AddAssign for Tokens {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self::new(self.input + other.input, self.output + other.output, self.cached + other.cached);
+    }
+}
