@@ -13,8 +13,19 @@ use crate::{Origin, Problem, Skill};
 
 /// A skill's own material. A `SKILL.md` in one of these is a sample or a fixture.
 const MATERIAL: &[&str] = &[
-    "agents", "assets", "evals", "examples", "fixtures", "reference", "references", "rules", "schemas", "scripts",
-    "templates", "test", "tests",
+    "agents",
+    "assets",
+    "evals",
+    "examples",
+    "fixtures",
+    "reference",
+    "references",
+    "rules",
+    "schemas",
+    "scripts",
+    "templates",
+    "test",
+    "tests",
 ];
 /// Folders that only hold skills, and so name no domain.
 const CONTAINERS: &[&str] = &["skills", "plugins", "src"];

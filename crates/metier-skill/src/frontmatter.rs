@@ -74,7 +74,8 @@ pub fn parse(yaml: &str) -> Result<Map<String, Value>, yaml::Error> {
     let mut yaml = yaml.to_owned();
     for entry in entries(&yaml).iter().rev() {
         let (key, value) = (&yaml[entry.key.clone()], &yaml[entry.value.clone()]);
-        let misread = if key == "version" { !value.contains(" #") } else { PROSE.contains(&key) && value.contains('#') };
+        let is_cut = PROSE.contains(&key) && (value.contains(['#', ':']) || value.starts_with(['&', '!']));
+        let misread = is_cut || (key == "version" && !value.contains('#'));
         if misread && !value.starts_with(['"', '\'', '[', '{']) {
             quote(&mut yaml, entry);
         }
@@ -108,7 +109,8 @@ fn quote(yaml: &mut String, entry: &Entry) -> bool {
     let is_nested = on_next_line && (value.starts_with("- ") || !PROSE.contains(&&yaml[entry.key.clone()]));
     let count = |c: char| value.matches(c).count();
     let is_text = match value.chars().next() {
-        None | Some('|' | '>' | '#') => false,
+        None | Some('|' | '>') => false,
+        Some('#') => !value.starts_with("# "),
         Some('[') => count('[') == count(']'),
         Some('{') => count('{') == count('}'),
         Some('"') => count('"') % 2 == 0,

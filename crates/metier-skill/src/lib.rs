@@ -23,7 +23,7 @@ pub use action::{Action, ActionKind, Permissions, Prompt};
 pub use files::FileError;
 pub use library::{Library, LookupError, name_key};
 pub use load::{Loaded, MANIFEST_FILE, MAX_FILE_BYTES, load};
-pub use loader::{Loader, Root};
+pub use loader::{Found, Loader, Root};
 pub use manifest::duration;
 pub use problem::{Problem, ProblemKind};
 pub use skill::{Layout, Origin, Skill, Triggers};

@@ -45,6 +45,21 @@ pub struct Loader {
     known: HashMap<OsString, Arc<Folder>>,
 }
 
+/// What a [`Loader`] found, before namesakes are settled.
+#[derive(Clone, Debug, Default)]
+pub struct Found {
+    id: u64,
+    pub listed: Vec<Arc<Skill>>,
+    pub unlisted: Vec<Arc<Skill>>,
+    pub problems: Vec<Problem>,
+}
+
+impl Found {
+    pub fn into_library(self) -> Library {
+        Library::new(self.listed, self.unlisted, self.problems).with_id(self.id)
+    }
+}
+
 /// A cache holds good only for the program that wrote it: another might read the same files differently.
 type Cache = (Option<Stamp>, Vec<(PathBuf, Arc<Folder>)>);
 
@@ -77,6 +92,11 @@ impl Loader {
 
     /// The library as it is on disk now.
     pub fn load(&mut self) -> Library {
+        self.find().into_library()
+    }
+
+    /// Every skill on disk now, namesakes included. One that did not change is the same `Arc` as the last time.
+    pub fn find(&mut self) -> Found {
         let mut walk = Walk { known: &self.known, seen: HashSet::new(), folders: Vec::new(), changed: false };
         let (mut listed, mut unlisted, mut problems) = (Vec::new(), Vec::new(), Vec::new());
         for root in &self.roots {
@@ -91,7 +111,7 @@ impl Loader {
             }
             self.known = folders.into_iter().map(|(path, folder)| (path.into(), folder)).collect();
         }
-        Library::new(listed, unlisted, problems).with_id(self.id())
+        Found { id: self.id(), listed, unlisted, problems }
     }
 }
 
@@ -107,13 +127,19 @@ impl Walk<'_> {
     /// Breadth first, so that of two namesakes the less deeply nested wins.
     fn root(&mut self, root: &Root, problems: &mut Vec<Problem>) -> Vec<Arc<Skill>> {
         let above: HashSet<_> = root.path.ancestors().skip(1).filter_map(Stamp::of).map(Stamp::identity).collect();
+        if root.origin == Origin::Source && !root.path.is_dir() {
+            let cause = "this source is not fetched yet; `metier sync` fetches those in metier.lock";
+            problems.push(Problem::broken(&root.path, None, cause));
+        }
         let mut skills = Vec::new();
         let mut level = vec![(root.path.clone(), false)];
         for depth in 0..=MAX_DEPTH {
             let stamps = map(&level, |(path, _)| Stamp::of(path));
             let unseen: Vec<_> = (level.drain(..).zip(stamps))
                 .filter_map(|(place, stamp)| Some((place, stamp?)))
-                .filter(|(_, stamp)| (depth == 0 || !above.contains(&stamp.identity())) && self.seen.insert(stamp.identity()))
+                .filter(|(_, stamp)| {
+                    (depth == 0 || !above.contains(&stamp.identity())) && self.seen.insert(stamp.identity())
+                })
                 .collect();
             let read = map(&unseen, |((path, within_skill), stamp)| {
                 let place = Place { path, root: &root.path, origin: root.origin, within_skill: *within_skill };

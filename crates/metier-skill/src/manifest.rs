@@ -119,5 +119,5 @@ fn schema(declared: Value, reader: &mut Reader) -> Result<Value, String> {
 pub fn duration(text: &str) -> Result<std::time::Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
     (seconds.or_else(|| humantime::parse_duration(text).ok()))
-        .ok_or_else(|| format!("`timeout: {text}` is no duration; write it like 500ms, 60s or 5m"))
+        .ok_or_else(|| format!("`{text}` is no duration; write it like 500ms, 60s or 5m"))
 }
