@@ -118,6 +118,11 @@ class Bench:
             raise RuntimeError(f"{name} is not installed; bench/run installs the peers")
         return found
 
+    def tokens(self, text: str) -> int:
+        """By the o200k tokenizer, not by metier's own estimate."""
+        script = "console.log(require('gpt-tokenizer').countTokens(require('fs').readFileSync(0, 'utf8')))"
+        return int(subprocess.check_output(["node", "-e", script], input=text, text=True, cwd=self.peers))
+
     def row(self, what: str, ours: str, peer: str = "", target: str = "", met: bool | None = None) -> None:
         """Prints one line of a Markdown table."""
         verdict = {True: "met", False: "MISSED", None: ""}[met]
