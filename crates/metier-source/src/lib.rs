@@ -1,1 +1,22 @@
-//! A git repository, site or bucket to a local folder of skills.
+//! A git repository, a site or a bucket to a local folder; and a library to ConfigMaps.
+//!
+//! Whatever the source, its files pass through one writer that checks paths and sizes, makes no links and runs
+//! nothing. They end in a folder named by their digest that is never changed again, so a reader needs no lock, and
+//! going back needs no source. The price is one copy on disk for each version.
+
+mod bucket;
+mod error;
+mod follow;
+mod git;
+mod lock;
+pub mod pack;
+mod site;
+mod source;
+mod store;
+mod tree;
+
+pub use error::Error;
+pub use follow::{Followed, Following};
+pub use lock::{LOCK_FILE, Lock, Pin};
+pub use source::Source;
+pub use store::{Fetched, Store, Version};

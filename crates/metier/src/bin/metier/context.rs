@@ -6,7 +6,9 @@ use anyhow::{Context as _, Result, ensure};
 use metier::{Dirs, Library, Loader, Origin, Root};
 
 use crate::cli::Global;
+use crate::options::lock;
 
+#[derive(Clone)]
 pub struct Context {
     pub json: bool,
     /// The folders given with `--skills`.
@@ -32,8 +34,8 @@ impl Context {
         let bundled = Root::new(bundled, Origin::Bundled);
         if self.skills.is_empty() {
             let mut roots = metier::usual_roots(&std::env::current_dir()?, std::env::home_dir().as_deref());
-            roots.push(bundled);
-            return Ok(roots);
+            let personal = roots.split_off(roots.partition_point(|root| root.origin == Origin::Project));
+            return Ok([roots, lock::roots(false)?, personal, lock::roots(true)?, vec![bundled]].concat());
         }
         for folder in &self.skills {
             ensure!(folder.is_dir(), "--skills {}: there is no such folder", folder.display());

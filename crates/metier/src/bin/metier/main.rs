@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod options;
 mod output;
+mod review;
 mod settings;
 mod tools;
 
@@ -31,7 +32,7 @@ fn main() -> ExitCode {
 fn run() -> anyhow::Result<Exit> {
     let mut command = Cli::command();
     // A tool runs in the sandbox, where there are no settings to read.
-    if cli::subcommand_name().is_none_or(|name| name != "tool") {
+    if cli::subcommand_name().is_some_and(|name| name != "tool") {
         command = settings::apply(command)?;
     }
     let cli = match command.try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {

@@ -87,7 +87,9 @@ pub fn report_error(error: &anyhow::Error, json: bool) {
 /// A bar on standard error, drawn only in a terminal.
 pub fn progress_bar(label: &str, total: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}% {eta}");
-    ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())).with_message(label.to_owned())
+    ProgressBar::new(total)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_message(label.to_owned())
 }
 
 /// Rows in columns that line up, Chinese and colours included.

@@ -20,9 +20,7 @@ type Settings = BTreeMap<String, Vec<String>>;
 pub fn files() -> Vec<(PathBuf, bool)> {
     let user = context::dirs().ok().map(|dirs| dirs.config.join(FILE));
     let here = std::env::current_dir().unwrap_or_default();
-    let top = metier::project_dir(&here);
-    let mut project = here.ancestors().filter(|folder| folder.starts_with(top)).map(|folder| folder.join(FILE));
-    let project = project.find(|path| path.is_file()).filter(|path| Some(path) != user.as_ref());
+    let project = metier::project_file(&here, FILE).filter(|path| Some(path) != user.as_ref());
     let user = user.filter(|path| path.is_file());
     user.map(|path| (path, true)).into_iter().chain(project.map(|path| (path, false))).collect()
 }
@@ -41,7 +39,10 @@ pub fn apply(command: Command) -> Result<Command> {
             let allowed = is_users || SAFE_IN_A_PROJECT.contains(&key.as_str());
             if !allowed {
                 let variable = format!("METIER_{}", key.to_uppercase());
-                output::warn(format!("{}: a project can't set `{key}`; use {variable} or your own {FILE}", path.display()));
+                output::warn(format!(
+                    "{}: a project can't set `{key}`; use {variable} or your own {FILE}",
+                    path.display()
+                ));
             }
             allowed
         });

@@ -28,6 +28,7 @@ pub mod serve;
 pub mod setup;
 pub mod show;
 pub mod stats;
+pub mod sync;
 pub mod test;
 pub mod tool;
 pub mod unhide;
@@ -61,6 +62,7 @@ pub enum Command {
     Mcp(mcp::Args),
     Hook(hook::Args),
     Add(add::Args),
+    Sync(sync::Args),
     Update(update::Args),
     Remove(remove::Args),
     Rollback(rollback::Args),
@@ -98,6 +100,7 @@ impl Command {
             Self::Mcp(args) => mcp::run(args, context),
             Self::Hook(args) => hook::run(args, context),
             Self::Add(args) => add::run(args, context),
+            Self::Sync(args) => sync::run(args, context),
             Self::Update(args) => update::run(args, context),
             Self::Remove(args) => remove::run(args, context),
             Self::Rollback(args) => rollback::run(args, context),

@@ -1,10 +1,25 @@
 use crate::context::Context;
-use crate::output::Exit;
+use crate::options::lock::LockOptions;
+use crate::output::{self, Exit};
 
-/// Remove a source
+/// Remove a pinned source and its skills
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  metier remove team-skills")]
+pub struct Args {
+    /// The source's name or address
+    name: String,
+    #[command(flatten)]
+    lock: LockOptions,
+}
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<Exit> {
-    anyhow::bail!("`remove` is not built yet")
+pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
+    let mut lock = args.lock.edit()?;
+    let pin = lock.pins.remove(lock.position(&args.name)?);
+    lock.save()?;
+    if context.json {
+        output::print_json(&serde_json::json!({"removed": pin}))?;
+    } else {
+        output::print(metier_text::clean(&format!("Removed {}: {}", pin.name, pin.skills.join(", "))))?;
+    }
+    Ok(Exit::Result)
 }

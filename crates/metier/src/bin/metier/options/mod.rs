@@ -1,5 +1,7 @@
 //! Groups of flags that several commands share. Each flag with a `METIER_*` variable is also a key of `metier.toml`.
 
+pub mod live;
+pub mod lock;
 pub mod routing;
 pub mod runtime;
 pub mod sandbox;

@@ -1,0 +1,86 @@
+//! A server that follows a source reads a link to its last good copy. A thread fetches, and moves the link.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use metier_skill::{Origin, Root};
+
+use crate::tree::sha256;
+use crate::{Error, Source, Store, Version};
+
+/// After a failure, the next try comes at most this much later.
+const RETRY: Duration = Duration::from_secs(15);
+
+pub struct Followed {
+    source: Source,
+    store: Store,
+    known: Option<Version>,
+}
+
+/// Follows until it is dropped.
+pub struct Following {
+    _stop: Sender<()>,
+}
+
+impl Followed {
+    pub fn new(source: Source, folder: &Path) -> Self {
+        let id = sha256(source.to_string().as_bytes());
+        Self { source, store: Store::new(folder.join(&id[id.len() - 16..])), known: None }
+    }
+
+    fn link(&self) -> PathBuf {
+        self.store.folder().join("current")
+    }
+
+    pub fn root(&self) -> Root {
+        Root::new(self.link(), Origin::Source)
+    }
+
+    /// Fetches every `time_to_live`. It waits for the first fetch only where there is no copy from an earlier start.
+    pub fn start(mut self, time_to_live: Duration) -> io::Result<Following> {
+        let (stop, stopped) = mpsc::channel();
+        let mut pause = if self.link().is_dir() { Duration::ZERO } else { self.attempt(time_to_live) };
+        std::thread::Builder::new().name("follow".into()).spawn(move || {
+            while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                pause = self.attempt(time_to_live);
+            }
+        })?;
+        Ok(Following { _stop: stop })
+    }
+
+    /// Returns the time until the next attempt.
+    fn attempt(&mut self, time_to_live: Duration) -> Duration {
+        let Err(error) = self.refresh() else { return time_to_live };
+        let meanwhile = if self.link().is_dir() { "its last good copy stays in use" } else { "there is no copy yet" };
+        tracing::warn!(source = %self.source.masked(), "can't fetch: {error}; {meanwhile}");
+        time_to_live.min(RETRY)
+    }
+
+    fn refresh(&mut self) -> Result<(), Error> {
+        // Servers on one machine share the folder.
+        fs::create_dir_all(self.store.folder())?;
+        let turn = fs::File::open(self.store.folder())?;
+        turn.lock()?;
+        let fetched = self.store.fetch(&self.source, self.known.as_ref(), &|_, _| {})?;
+        let (link, target) = (self.link(), self.store.path(&fetched.version));
+        let before = fs::read_link(&link).unwrap_or_default();
+        if before != target {
+            let next = link.with_extension("next");
+            let _ = fs::remove_file(&next);
+            std::os::unix::fs::symlink(&target, &next)?;
+            fs::rename(next, &link)?;
+            tracing::info!(source = %self.source.masked(), digest = %fetched.version.digest, "fetched");
+            fetched.warnings.iter().for_each(|warning| tracing::warn!(source = %self.source.masked(), "{warning}"));
+            // The copy before stays, since a reload may be reading it.
+            let copies = fs::read_dir(self.store.folder())?.flatten().map(|entry| entry.path());
+            copies
+                .filter(|copy| ![&link, &target, &before].contains(&copy))
+                .for_each(|old| drop(fs::remove_dir_all(old)));
+        }
+        self.known = Some(fetched.version);
+        Ok(())
+    }
+}

@@ -1,0 +1,136 @@
+//! Fetched versions, each in a folder named by its digest.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use metier_skill::{Library, Loader, Origin, Root};
+use serde::{Deserialize, Serialize};
+
+use crate::bucket::Bucket;
+use crate::git::Repository;
+use crate::site::Site;
+use crate::tree::Tree;
+use crate::{Error, Source};
+
+/// For one request, or one run of git.
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(300);
+
+/// Called with the parts done and their total.
+pub(crate) type Progress<'a> = &'a dyn Fn(usize, usize);
+
+/// One state of a source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Version {
+    /// Of the names and bytes of all files.
+    pub digest: String,
+    /// The source's own name for this state: a commit, or a digest of its listing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Fetched {
+    pub version: Version,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Where a version lies once it is fetched.
+    pub fn path(&self, version: &Version) -> PathBuf {
+        // Digests come from lock files, which anyone may have written.
+        let hex = version.digest.trim_start_matches("sha256:").replace(|c: char| !c.is_ascii_hexdigit(), "");
+        self.folder.join(format!("{hex:0<32.32}"))
+    }
+
+    pub fn has(&self, version: &Version) -> bool {
+        self.path(version).is_dir()
+    }
+
+    pub fn root(&self, version: &Version) -> Root {
+        Root::new(self.path(version), Origin::Source)
+    }
+
+    pub fn library(&self, version: &Version) -> Library {
+        Loader::new(vec![self.root(version)]).load()
+    }
+
+    /// The source's newest state. Where that is still `known`, nothing more is downloaded.
+    pub fn fetch(&self, source: &Source, known: Option<&Version>, progress: Progress) -> Result<Fetched, Error> {
+        let known = known.filter(|known| self.has(known));
+        let unchanged = |known: &Version| Ok(Fetched { version: known.clone(), warnings: Vec::new() });
+        let known_at =
+            |revision: &Option<String>| known.filter(|known| revision.is_some() && known.revision == *revision);
+        let mut tree = Tree::new(&self.folder)?;
+        let revision = match source {
+            Source::Git { url, reference, folder } => {
+                let repository = Repository::new(url, &self.folder)?;
+                let reference = if reference.is_empty() { "HEAD" } else { reference };
+                if let Some(known @ Version { revision: Some(commit), .. }) = known
+                    && repository.is_at(reference, commit)?
+                {
+                    return unchanged(known);
+                }
+                Some(repository.export(reference, folder, &mut tree)?)
+            }
+            Source::Site(address) => {
+                let site = Site::open(address)?;
+                if let Some(known) = known_at(&site.revision) {
+                    return unchanged(known);
+                }
+                site.export(&mut tree, progress)?;
+                site.revision
+            }
+            Source::Bucket(url) => {
+                let bucket = Bucket::open(url)?;
+                if let Some(known) = known_at(&Some(bucket.revision())) {
+                    return unchanged(known);
+                }
+                bucket.export(&mut tree, progress)?;
+                Some(bucket.revision())
+            }
+        };
+        self.keep(tree, revision)
+    }
+
+    /// Makes sure that exactly `version` is here.
+    pub fn restore(&self, source: &Source, version: &Version, progress: Progress) -> Result<(), Error> {
+        if self.has(version) {
+            return Ok(());
+        }
+        let commit = version.revision.as_deref().filter(|_| matches!(source, Source::Git { .. }));
+        let fetched = self.fetch(&source.clone().narrowed(commit, None)?, None, progress)?;
+        if fetched.version.digest == version.digest {
+            return Ok(());
+        }
+        Err(Error::Refused("its content no longer has the pinned digest; `metier update` takes the new content".into()))
+    }
+
+    fn keep(&self, tree: Tree, revision: Option<String>) -> Result<Fetched, Error> {
+        // An emptied bucket or a wrong folder must not replace a good copy.
+        let found = Loader::new(vec![Root::new(tree.path(), Origin::Source)]).find();
+        if found.listed.is_empty() {
+            let cause =
+                found.problems.first().map(|problem| format!(" that loads (`{}`: {})", problem.skill, problem.message));
+            return Err(Error::Refused(format!("it holds no skill{}", cause.unwrap_or_default())));
+        }
+        let version = Version { digest: tree.digest(), revision };
+        match fs::rename(tree.path(), self.path(&version)) {
+            Err(error) if !self.has(&version) => Err(error.into()),
+            _ => Ok(Fetched { version, warnings: tree.warnings }),
+        }
+    }
+}

@@ -1,0 +1,31 @@
+use metier_source::Source;
+
+use crate::context::Context;
+use crate::options::lock::{self, LockOptions};
+use crate::output::{self, Exit};
+
+/// Fetch exactly the versions that metier.lock pins, as after a fresh clone
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  metier sync")]
+pub struct Args {
+    #[command(flatten)]
+    lock: LockOptions,
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
+    let (lock, store) = (args.lock.edit()?, lock::store()?);
+    let mut rows = Vec::new();
+    for pin in &lock.pins {
+        let source: Source = pin.source.parse()?;
+        lock::fetching(&source, |progress| store.restore(&source, &pin.version, progress))?;
+        rows.push(vec![pin.name.clone(), source.to_string(), format!("{:.19}", pin.version.digest)]);
+    }
+    if context.json {
+        output::print_json(&serde_json::json!({"sources": lock.pins}))?;
+    } else if rows.is_empty() {
+        output::print("No source is pinned. `metier add SOURCE` pins one.")?;
+    } else {
+        output::print(metier_text::clean(&output::table(&rows)))?;
+    }
+    Ok(Exit::Result)
+}
