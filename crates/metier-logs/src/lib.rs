@@ -1,1 +1,19 @@
-//! A streaming log reader, error grouping and message templates.
+//! One streaming log reader, and what is built straight on it: errors grouped by kind, and message templates.
+//!
+//! A log is cut into chunks where records start, and the chunks are searched for the caller's literals on all cores.
+//! Only the lines around a hit are ever parsed, which is why a scan costs little more than `grep`. The price is that a
+//! record can depend on nothing but the lines next to it and on what the start of its file says about dates.
+//!
+//! No format is configured or detected: every line is read on its own, so formats may be mixed in one file.
+
+mod error;
+mod prefilter;
+mod read;
+mod record;
+mod time;
+
+pub use error::Error;
+pub use prefilter::Prefilter;
+pub use read::{Chunk, LogFile, Source, Summary, scan};
+pub use record::{Exception, Level, Record, exceptions};
+pub use time::{Time, TimeRange};

@@ -1,0 +1,136 @@
+//! A stream of bytes, cut where records start.
+
+use std::io::{self, Cursor, Read};
+
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::source::peek;
+use super::tidy::tidy;
+use crate::Error;
+use crate::record::last_start;
+
+/// Small enough to stay in a core's cache, with its copy in small letters.
+const BLOCK: usize = 384 * 1024;
+/// The rest of a longer line is dropped.
+const LONGEST_LINE: usize = 4 * 1024 * 1024;
+
+pub struct Blocks<'a> {
+    reader: Box<dyn Read + 'a>,
+    name: &'a str,
+    /// Whole lines of a record that may go on, and the start of a line that does.
+    record: Vec<u8>,
+    line: Vec<u8>,
+    /// A line feed, or the carriage return of a file that has none.
+    line_end: u8,
+    done: bool,
+    gave_any: bool,
+    lines_cut: usize,
+    fault: Option<io::Error>,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn open(reader: &'a mut dyn Read, name: &'a str) -> Result<Self, Error> {
+        let head = peek(reader, 4096).map_err(Error::reading(name))?;
+        let wide = [UTF_16LE, UTF_16BE].into_iter().enumerate().find(|&(low, encoding)| {
+            let narrow = head.chunks_exact(2).filter(|pair| pair[low] != 0 && pair[1 - low] == 0).count();
+            encoding_rs::Encoding::for_bom(&head).map_or(narrow * 4 > head.len(), |marked| marked.0 == encoding)
+        });
+        let controls = head.iter().filter(|byte| matches!(byte, 1..=6 | 14..=26 | 28..=31)).count();
+        if wide.is_none() && controls > 4 && controls * 25 > head.iter().filter(|&&byte| byte != 0).count() {
+            return Err(Error::NotText { name: name.to_owned(), what: "it holds binary data" });
+        }
+        let has_only_returns = !head.contains(&b'\n') && head.iter().filter(|&&byte| byte == b'\r').count() > 1;
+        let line_end = if has_only_returns && !head.starts_with(b"\r") { b'\r' } else { b'\n' };
+        let mark = if head.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+        let whole = Cursor::new(head[mark..].to_vec()).chain(reader);
+        let reader: Box<dyn Read> = match wide {
+            Some((_, encoding)) => Box::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(whole)),
+            None => Box::new(whole),
+        };
+        Ok(Self {
+            reader,
+            name,
+            record: Vec::new(),
+            line: Vec::new(),
+            line_end,
+            done: false,
+            gave_any: false,
+            lines_cut: 0,
+            fault: None,
+        })
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.done
+    }
+
+    /// The next whole records, in `block`'s memory.
+    pub fn next(&mut self, mut block: Vec<u8>) -> Option<Vec<u8>> {
+        if self.done {
+            return None;
+        }
+        // Its old content is overwritten, to spare zeroing it.
+        let (start, mut filled) = (self.record.len(), self.record.len() + self.line.len());
+        block.resize(block.len().max(filled), 0);
+        block[..start].copy_from_slice(&self.record);
+        block[start..filled].copy_from_slice(&self.line);
+        let mut is_cut = false;
+        let end = loop {
+            let from = filled;
+            filled += self.fill(&mut block, from);
+            let fresh = &block[from..filled];
+            if is_cut {
+                let dropped = memchr::memchr(self.line_end, fresh).unwrap_or(fresh.len());
+                block.copy_within(from + dropped..filled, from);
+                filled -= dropped;
+            }
+            match memchr::memrchr(self.line_end, &block[from..filled]) {
+                _ if self.done => break filled,
+                Some(last) => break from + last + 1,
+                None => is_cut = filled - start >= LONGEST_LINE,
+            }
+        };
+        self.lines_cut += usize::from(is_cut);
+        self.line = block[end..filled].to_vec();
+        block.truncate(end);
+        tidy(&mut block, start, self.line_end);
+        let cut = if self.done { None } else { last_start(&block) };
+        self.record = block.split_off(cut.unwrap_or(block.len()));
+        self.gave_any |= !block.is_empty();
+        (!self.done || !block.is_empty()).then_some(block)
+    }
+
+    /// Reads up to a block to `from`, and says how much that was.
+    fn fill(&mut self, block: &mut Vec<u8>, from: usize) -> usize {
+        let mut filled = from;
+        while filled < from + BLOCK && !self.done {
+            if filled == block.len() {
+                block.resize((from + BLOCK).min(filled * 2 + 16 * 1024), 0);
+            }
+            let end = block.len().min(from + BLOCK);
+            match self.reader.read(&mut block[filled..end]) {
+                Ok(0) => self.done = true,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => (self.done, self.fault) = (true, Some(error)),
+            }
+        }
+        filled - from
+    }
+
+    /// What was lost. A stream that breaks off, as a log still being compressed does, is worth what came before.
+    pub fn finish(self) -> Result<Vec<String>, Error> {
+        let name = self.name;
+        let mut warnings = Vec::new();
+        match self.fault {
+            Some(fault) if !self.gave_any => return Err(Error::reading(name)(fault)),
+            Some(fault) => warnings.push(format!("{name}: read only in part: {fault}")),
+            None => {}
+        }
+        if self.lines_cut > 0 {
+            warnings.push(format!("{name}: {} lines were read only up to {} MiB", self.lines_cut, LONGEST_LINE >> 20));
+        }
+        Ok(warnings)
+    }
+}

@@ -1,0 +1,74 @@
+//! Where a line's message starts, past the thread, process and logger that follow its time and level.
+
+use std::borrow::Cow;
+
+use super::Header;
+use super::trace::{self, Shape};
+
+pub fn of<'a>(line: &'a str, header: &Header) -> Cow<'a, str> {
+    let payload = &line[header.payload..];
+    if header.shape != Shape::Head {
+        return Cow::Borrowed(payload.trim_ascii());
+    }
+    if payload.split(' ').next().is_some_and(|first| first.contains('='))
+        && let Some(message) = field(payload, &["msg", "message"])
+    {
+        return field(payload, &["err", "error"]).map_or(message.into(), |error| format!("{message}: {error}").into());
+    }
+    Cow::Borrowed(past_fields(&line[header.end..]).trim_ascii())
+}
+
+/// A value in logfmt.
+fn field<'a>(line: &'a str, keys: &[&str]) -> Option<&'a str> {
+    let is_key = |at: usize| keys.contains(&line[..at].rsplit(' ').next().unwrap_or_default());
+    let value = &line[line.match_indices('=').find(|(at, _)| is_key(*at))?.0 + 1..];
+    let Some(quoted) = value.strip_prefix('"') else { return value.split(' ').next() };
+    let end = quoted.match_indices('"').find(|(at, _)| !quoted[..*at].ends_with('\\'));
+    Some(&quoted[..end.map_or(quoted.len(), |(at, _)| at)])
+}
+
+fn past_fields(mut rest: &str) -> &str {
+    // Python's default layout is `LEVEL:logger:message`.
+    if let Some((logger, message)) = rest.strip_prefix(':').and_then(|rest| rest.split_once(':'))
+        && !logger.contains(' ')
+    {
+        return message;
+    }
+    loop {
+        rest = rest.trim_start_matches([' ', '\t', ']', '>', '|', ':', '-', ',', '#', '*']);
+        let (word, after) = rest.split_at(field_length(rest));
+        let following = after.trim_ascii_start();
+        if following.is_empty() || trace::shape(rest.as_bytes()) == Shape::Exception {
+            return rest;
+        }
+        let is_number = word.starts_with(|c: char| c.is_ascii_digit())
+            && word.bytes().all(|b| b.is_ascii_digit() || b"#:".contains(&b));
+        if word.starts_with(['[', '(']) || is_number || after.starts_with(['|', '\t']) || following.starts_with("| ") {
+            rest = after;
+        } else if word.ends_with([':', ']']) || word.contains(".go:") {
+            return following;
+        } else if let Some(message) = following.strip_prefix("- ").or_else(|| following.strip_prefix(": ")) {
+            return message;
+        } else if word.contains('.') && following.starts_with(['[', '(']) {
+            rest = following;
+        } else {
+            return rest;
+        }
+    }
+}
+
+/// The length of the first word, or of the first group in brackets.
+fn field_length(text: &str) -> usize {
+    let mut depth = 0;
+    let is_group = text.starts_with(['[', '(']);
+    let end = text.bytes().enumerate().find_map(|(at, byte)| {
+        match byte {
+            b'[' | b'(' if is_group => depth += 1,
+            b']' | b')' if is_group => depth -= 1,
+            b' ' | b'\t' | b'|' if !is_group => return Some(at),
+            _ => {}
+        }
+        (is_group && depth == 0).then_some(at + 1)
+    });
+    end.unwrap_or(text.len())
+}

@@ -1,0 +1,97 @@
+//! Lines to records: what heads a line, which lines belong together, and what a record then says.
+
+mod assemble;
+mod header;
+mod json;
+mod level;
+mod message;
+mod trace;
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+pub(crate) use assemble::{Records, last_start};
+pub(crate) use header::Header;
+pub(crate) use json::stamp_of_line;
+pub use level::Level;
+pub use trace::{Exception, exceptions};
+
+use crate::time::{Stamp, Time};
+use crate::{LogFile, TimeRange};
+use json::Structured;
+
+/// One entry of a log: a line and those that continue it, such as a stack trace.
+#[derive(Debug)]
+pub struct Record<'a> {
+    pub file: &'a LogFile,
+    /// The number of its first line, from 1.
+    pub line: u64,
+    /// Its lines as they stand in the file, less colour codes and the last line feed.
+    pub raw: &'a str,
+    header: Header,
+    /// Its own timestamp, or else the last one before it.
+    stamp: Option<Stamp>,
+    structured: OnceCell<Option<Structured>>,
+}
+
+impl<'a> Record<'a> {
+    fn structured(&self) -> Option<&Structured> {
+        let parse = || Structured::parse(&self.first_line()[self.header.payload..]);
+        self.header.is_json.then(|| self.structured.get_or_init(parse).as_ref()).flatten()
+    }
+
+    pub fn first_line(&self) -> &'a str {
+        &self.raw[..memchr::memchr(b'\n', self.raw.as_bytes()).unwrap_or(self.raw.len())]
+    }
+
+    /// The level that the record states.
+    pub fn level(&self) -> Option<Level> {
+        self.structured().and_then(|json| json.level).or(self.header.level)
+    }
+
+    pub fn time(&self) -> Option<Time> {
+        self.file.calendar.time(self.structured().and_then(|json| json.stamp).or(self.stamp)?)
+    }
+
+    /// The program or container that syslog or a container runtime names in front of the record.
+    pub fn writer(&self) -> &'a str {
+        &self.raw[self.header.writer.clone()]
+    }
+
+    /// The record as a plain log would have it, so that one pattern fits all formats. Lines after the first lose the
+    /// prefix of their container or of syslog. JSON becomes `LEVEL logger: message key=value`, with any trace below.
+    pub fn text(&self) -> Cow<'a, str> {
+        let first = self.first_line();
+        let mut text = match self.structured() {
+            Some(json) => json.text.clone(),
+            None if self.header.payload == 0 || first.len() == self.raw.len() => return Cow::Borrowed(self.raw),
+            None => first.to_owned(),
+        };
+        for line in self.raw.split('\n').skip(1) {
+            text.push('\n');
+            text.push_str(&line[Header::of(line.as_bytes()).payload..]);
+        }
+        Cow::Owned(text)
+    }
+
+    /// The first line's own words, without time, level, thread and logger.
+    pub fn message(&self) -> Cow<'a, str> {
+        match self.structured() {
+            Some(json) => Cow::Owned(json.message.clone()),
+            None => message::of(self.first_line(), &self.header),
+        }
+    }
+
+    /// The number of the line that holds byte `offset` of [`Self::text`].
+    pub fn line_at(&self, offset: usize) -> u64 {
+        let text = self.text();
+        let rendered = self.structured().map_or(0, |json| json.text.len());
+        let before = text.as_bytes().get(rendered..offset.min(text.len())).unwrap_or_default();
+        self.line + memchr::memchr_iter(b'\n', before).count() as u64
+    }
+
+    /// A record without a time is in every range.
+    pub(crate) fn is_in(&self, range: &TimeRange) -> bool {
+        range.is_everything() || self.time().is_none_or(|time| range.contains(time))
+    }
+}

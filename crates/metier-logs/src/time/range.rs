@@ -1,0 +1,97 @@
+use super::{Calendar, DAY, Day, Known, Stamp, Time, civil, midnight};
+use crate::Error;
+
+/// A stretch of time with both ends included. The default is all time.
+///
+/// An end is compared with a record in the parts that both have: one without a zone with the log's own clock, one
+/// without a date with the time of day.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TimeRange {
+    from: Option<Time>,
+    to: Option<Time>,
+}
+
+impl TimeRange {
+    /// Reads `A ~ B`, where either side may be empty. `B` lasts to the end of its day, minute or second, and so does a
+    /// lone `A`.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let fault = |fault: String| Error::Range { text: text.to_owned(), fault };
+        let tidy = text.replace('：', ":");
+        let sides =
+            ["~", "～", " to ", "..", "至", "到", " - "].iter().find_map(|separator| tidy.split_once(separator));
+        let (from, to) = sides.unwrap_or((&tidy, &tidy));
+        let [from, to] = [from, to].map(|side| end(side.trim()).map_err(fault));
+        let (from, mut to) = (from?, to?);
+        if let (Some((from, _)), Some((to, _))) = (from, &mut to) {
+            to.zone = to.zone.or(from.zone);
+            if to.day == Day::Absent {
+                to.day = from.day;
+            }
+        }
+        let to = to.and_then(|(stamp, calendar)| calendar.time(Stamp { clock: stamp.clock + stamp.span - 1, ..stamp }));
+        let from = from.and_then(|(stamp, calendar)| calendar.time(stamp));
+        match (from, to) {
+            (Some(from), Some(to)) if from.known == Known::All && to.known == Known::All && lead(from, to) > 0 => {
+                Err(fault("ends before it starts".to_owned()))
+            }
+            _ => Ok(Self { from, to }),
+        }
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.from.is_none() && self.to.is_none()
+    }
+
+    /// A time since boot can't be placed, and is inside every range.
+    pub fn contains(&self, time: Time) -> bool {
+        if time.is_uptime() {
+            return true;
+        }
+        let after = self.from.is_none_or(|from| lead(time, from) >= 0);
+        let before = self.to.is_none_or(|to| lead(time, to) <= 0);
+        match (self.from, self.to) {
+            // Past midnight, on a clock without dates.
+            (Some(from), Some(to)) if from.known.max(time.known) == Known::NoDate => {
+                let length = lead(to, from);
+                length >= DAY || (time.on_the_wall() - from.on_the_wall()).rem_euclid(DAY) <= length.rem_euclid(DAY)
+            }
+            _ => after && before,
+        }
+    }
+}
+
+fn end(text: &str) -> Result<Option<(Stamp, &'static Calendar)>, String> {
+    static TODAY: std::sync::LazyLock<Calendar> =
+        std::sync::LazyLock::new(|| Calendar::settle(&[], 0, None, jiff::Timestamp::now().as_millisecond()));
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let unreadable = || format!("has `{text}`, which is not a date or a time");
+    let (mut stamp, _) = Stamp::parse(text.as_bytes()).filter(|found| found.1 == text.len()).ok_or_else(unreadable)?;
+    match stamp.day {
+        Day::Epoch => stamp.zone = Some(0),
+        Day::Numbers([first @ 1..=12, second @ 1..=12, 100..=9999], _) if first != second => {
+            return Err(format!("has `{text}`, in which day and month could be either way round"));
+        }
+        _ => {}
+    }
+    TODAY.time(stamp).map(|_| Some((stamp, &*TODAY))).ok_or_else(unreadable)
+}
+
+/// By how many milliseconds `time` is later than `end`.
+fn lead(time: Time, end: Time) -> i64 {
+    let zoned = time.zone.is_some() && end.zone.is_some();
+    let (ours, theirs) = if zoned { (time.millis, end.millis) } else { (time.on_the_wall(), end.on_the_wall()) };
+    match time.known.max(end.known) {
+        Known::All | Known::Uptime => ours - theirs,
+        Known::NoDate => ours.rem_euclid(DAY) - theirs.rem_euclid(DAY),
+        Known::NoYear => {
+            let (day, year) = (civil(ours).date(), civil(theirs).year());
+            let years = (year - 1..=year + 1).filter_map(|year| day.with().year(year).build().ok());
+            years
+                .map(|day| midnight(day) + ours.rem_euclid(DAY) - theirs)
+                .min_by_key(|lead| lead.abs())
+                .unwrap_or(ours - theirs)
+        }
+    }
+}
