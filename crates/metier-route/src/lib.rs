@@ -1,1 +1,23 @@
-//! A request to a decision, with its reasons.
+//! A request to a [`Decision`]: which skills fire, which are worth offering, and why.
+//!
+//! Every signal adds to one sum, which is turned into a confidence, so one threshold serves any library and each part
+//! of a score can be shown. Scores are absolute, not relative to the runner-up: that is what lets the router decline.
+//! The cost is that the weights are fixed numbers, fitted once (see `docs/routing.md`).
+
+mod catalog;
+mod decision;
+mod host;
+mod options;
+mod overlap;
+mod request;
+mod router;
+mod why_not;
+
+pub use catalog::{CATALOG_BUDGET, Catalog, Domain, Entry};
+pub use decision::{Candidate, Decision, Signal, Stop};
+pub use host::{CatalogBudget, Host, Listed, Listing};
+pub use options::{MissingVectors, RouteOptions};
+pub use overlap::Overlap;
+pub use request::Request;
+pub use router::{RouteError, Router};
+pub use why_not::WhyNot;

@@ -1,1 +1,29 @@
-//! Lexical and semantic ranking.
+//! Lexical and semantic ranking, for skills and for documents.
+//!
+//! An [`Index`] and a set of [`Vectors`] are each one file that is mapped, not parsed, so a short-lived process can
+//! search at once. Entries are known by a key that the caller derives from their content, and only new keys are read
+//! and analysed. The cost is that any change rewrites the whole file.
+//!
+//! ```
+//! use metier_search::{Bm25, Document, Index, Query, key};
+//!
+//! let texts = ["Executors ran out of memory", "磁盘空间不足"];
+//! let index = Index::<1>::open(None, &texts.map(key), |position| Document::of([texts[position]]));
+//! let scorer = index.scorer(Bm25 { k1: 1.5, weights: [1.0], b: [0.75] });
+//! assert_eq!(metier_search::best(&index.scores(&scorer, &Query::of("磁盘满了")), 5)[0].0, 1);
+//! ```
+
+mod bm25;
+mod document;
+mod embedder;
+mod index;
+mod mapped;
+mod terms;
+mod vectors;
+
+pub use bm25::{Bm25, Query, Scorer, best};
+pub use document::Document;
+pub use embedder::{Embedder, ModelError};
+pub use index::Index;
+pub use terms::{Term, Token, TokenKind, key, tokens};
+pub use vectors::Vectors;

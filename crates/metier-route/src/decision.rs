@@ -1,0 +1,161 @@
+//! What the router answers. Each type displays as the reason that a person reads.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// It serialises as `route --json` prints it, and displays as `route --explain` does.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Decision {
+    /// The skills that fire, the best first. Empty where none fits.
+    pub selected: Vec<String>,
+    /// Skills that did not fire but may fit, for a model to choose from. None of them is in `selected`.
+    pub shortlist: Vec<String>,
+    /// The best candidates, whether they fired or not.
+    pub ranked: Vec<Candidate>,
+    pub threshold: f32,
+    /// Whether the embedding model took part.
+    pub semantic: bool,
+    /// Skills that the request names but that failed to load, and the like.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// The request without the `/name` or `$name` that called a skill.
+    #[serde(skip)]
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Candidate {
+    pub name: String,
+    /// The confidence that it fits, from 0 to 1.
+    pub score: f32,
+    pub signals: Vec<Signal>,
+    /// Why it did not fire.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<Stop>,
+}
+
+/// Something that spoke for a skill.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Signal {
+    /// `/name` or `$name`.
+    Called,
+    /// Its name stands in the request.
+    Named,
+    Keyword {
+        keyword: String,
+    },
+    /// A `content` pattern matched this text in this file or, with no file, in the request.
+    Content {
+        text: String,
+        file: Option<PathBuf>,
+    },
+    /// Words of the request found in one part of the skill, the weightiest first.
+    Words {
+        field: String,
+        words: Vec<String>,
+    },
+    /// The cosine between the request and the skill.
+    Meaning {
+        similarity: f32,
+    },
+    /// It fits this part of a request with several.
+    Part {
+        text: String,
+    },
+    /// It won over a namesake.
+    Shadows {
+        path: PathBuf,
+    },
+}
+
+/// What kept a skill from firing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stop {
+    Threshold {
+        threshold: f32,
+    },
+    /// The request is what the skill says it is not for.
+    Negative {
+        clause: String,
+    },
+    /// Another skill covers the same words better.
+    Outranked {
+        by: String,
+    },
+    Excluded {
+        by: String,
+    },
+    /// A host's field forbids loading it unless it is called.
+    ExplicitOnly {
+        field: String,
+    },
+    Hidden,
+    Budget {
+        tokens: usize,
+        left: usize,
+    },
+}
+
+impl Decision {
+    pub fn candidate(&self, name: &str) -> Option<&Candidate> {
+        self.ranked.iter().find(|candidate| candidate.name == name)
+    }
+
+    /// Whether the user called the selected skills by `/name` or `$name`.
+    pub fn is_explicit(&self) -> bool {
+        self.ranked.first().is_some_and(|first| first.signals.contains(&Signal::Called))
+    }
+}
+
+impl fmt::Display for Signal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Called => write!(f, "called by name"),
+            Self::Named => write!(f, "named in the request"),
+            Self::Keyword { keyword } => write!(f, "keyword: {keyword}"),
+            Self::Content { text, file: None } => write!(f, "content: {text}"),
+            Self::Content { text, file: Some(file) } => write!(f, "content of {}: {text}", file.display()),
+            Self::Words { field, words } => write!(f, "{field}: {}", words.join(", ")),
+            Self::Meaning { similarity } => write!(f, "meaning: similarity {similarity:.2}"),
+            Self::Part { text } => write!(f, "for the part: {text}"),
+            Self::Shadows { path } => write!(f, "shadows its namesake {}", path.display()),
+        }
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Threshold { threshold } => write!(f, "below the threshold of {threshold:.2}"),
+            Self::Negative { clause } => write!(f, "it says it is not for \"{clause}\""),
+            Self::Outranked { by } => write!(f, "{by} fits better"),
+            Self::Excluded { by } => write!(f, "never loaded together with {by}"),
+            Self::ExplicitOnly { field } => write!(f, "it must be called by name ({field})"),
+            Self::Hidden => write!(f, "hidden from routing; `metier unhide` brings it back"),
+            Self::Budget { tokens, left } => write!(f, "it takes {tokens} tokens, and the budget has {left} left"),
+        }
+    }
+}
+
+impl fmt::Display for Candidate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verdict = self.stopped.as_ref().map_or_else(|| "fires".to_owned(), Stop::to_string);
+        write!(f, "{:.2}  {}: {verdict}", self.score, self.name)?;
+        self.signals.iter().try_for_each(|signal| write!(f, "\n        {signal}"))
+    }
+}
+
+impl fmt::Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.ranked.iter().try_for_each(|candidate| writeln!(f, "{candidate}"))?;
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))
+    }
+}

@@ -1,0 +1,43 @@
+//! Why one skill did not fire.
+
+use std::fmt;
+
+use metier_skill::LookupError;
+use serde::Serialize;
+
+use crate::{Candidate, Host, Request, Router};
+
+/// It displays as `route --why-not` prints it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct WhyNot {
+    pub skill: String,
+    pub fired: bool,
+    /// The host's own reasons.
+    pub host: Vec<String>,
+    /// Reasons that lie in the library: it failed to load, or is shadowed.
+    pub problems: Vec<String>,
+    /// How it scored, unless it failed to load.
+    pub candidate: Option<Candidate>,
+    /// Words of the request that its description and triggers lack, the rarest first.
+    pub missing_words: Vec<String>,
+}
+
+impl Router {
+    pub fn why_not(&self, request: &Request, skill: &str, _host: Option<Host>) -> Result<WhyNot, LookupError> {
+        let skill = self.library().find(skill)?.name.clone();
+        let decision = self.route(request);
+        let candidate = decision.candidate(&skill).cloned();
+        Ok(WhyNot { fired: decision.selected.contains(&skill), skill, candidate, ..WhyNot::default() })
+    }
+}
+
+impl fmt::Display for WhyNot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.host.iter().chain(&self.problems).try_for_each(|reason| writeln!(f, "{reason}"))?;
+        self.candidate.iter().try_for_each(|candidate| writeln!(f, "{candidate}"))?;
+        if !self.fired && !self.missing_words.is_empty() {
+            writeln!(f, "Its description lacks: {}", self.missing_words.join(", "))?;
+        }
+        Ok(())
+    }
+}
