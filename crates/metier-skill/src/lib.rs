@@ -8,6 +8,7 @@
 
 mod action;
 mod discover;
+mod example;
 mod fields;
 mod files;
 pub mod flow;
@@ -20,6 +21,7 @@ mod problem;
 mod skill;
 
 pub use action::{Action, ActionKind, Permissions, Prompt};
+pub use example::Example;
 pub use files::FileError;
 pub use library::{Library, LookupError, name_key};
 pub use load::{Loaded, MANIFEST_FILE, MAX_FILE_BYTES, load};
