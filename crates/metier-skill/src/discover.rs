@@ -31,11 +31,17 @@ const MATERIAL: &[&str] = &[
 const CONTAINERS: &[&str] = &["skills", "plugins", "src"];
 
 /// What tools and systems leave in a folder. `..data` and its like are the inside of a mounted ConfigMap.
-pub(crate) fn is_clutter(name: &OsStr) -> bool {
+pub fn is_clutter(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     name.starts_with("..")
         || name.starts_with("._")
         || [".git", ".hg", ".venv", ".DS_Store", "__MACOSX", "__pycache__", "node_modules"].contains(&&*name)
+}
+
+/// The `SKILL.md` of a folder, as it is spelled there.
+pub fn skill_file(folder: &Path) -> Option<PathBuf> {
+    let entries = fs::read_dir(folder).ok()?.flatten();
+    entries.filter(|entry| is_skill_file(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).min()
 }
 
 /// A folder, and where it lies.

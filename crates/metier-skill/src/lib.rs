@@ -21,6 +21,7 @@ mod problem;
 mod skill;
 
 pub use action::{Action, ActionKind, Permissions, Prompt};
+pub use discover::{is_clutter, skill_file};
 pub use example::Example;
 pub use files::FileError;
 pub use library::{Library, LookupError, name_key};
