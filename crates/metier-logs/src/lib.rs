@@ -6,14 +6,24 @@
 //!
 //! No format is configured or detected: every line is read on its own, so formats may be mixed in one file.
 
+mod analyze;
 mod error;
+mod patterns;
 mod prefilter;
 mod read;
 mod record;
+mod template;
 mod time;
 
+pub use analyze::{Analysis, Suggestion};
 pub use error::Error;
+pub use patterns::patterns;
 pub use prefilter::Prefilter;
 pub use read::{Chunk, LogFile, Source, Summary, scan};
 pub use record::{Exception, Level, Record, exceptions};
 pub use time::{Time, TimeRange};
+
+/// `1 line`, `2 lines`.
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

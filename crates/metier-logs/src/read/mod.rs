@@ -11,9 +11,9 @@ use std::sync::{Arc, OnceLock};
 use encoding_rs::{Encoding, UTF_8};
 pub use source::Source;
 
-use crate::record::{Record, Records, stamp_of_line};
+use crate::record::{Record, Records};
 use crate::time::{Calendar, Day, Stamp};
-use crate::{Error, Prefilter, TimeRange};
+use crate::{Error, Level, Prefilter, TimeRange};
 use blocks::Blocks;
 use pool::Pool;
 use source::Stream;
@@ -28,7 +28,11 @@ pub struct LogFile {
     pub name: String,
     /// Its place among the files of the scan.
     pub index: usize,
+    /// The lines in the files before it.
+    pub(crate) lines_before: u64,
     pub(crate) calendar: Calendar,
+    /// Whether its lines state their level, as a rule.
+    pub(crate) has_levels: bool,
     /// For text that is not UTF-8, decided where that first shows.
     encoding: OnceLock<&'static Encoding>,
 }
@@ -106,8 +110,7 @@ pub fn scan<T: Send>(
             let mut first_line = 1;
             while let Some(bytes) = blocks.next(std::mem::take(&mut spare)) {
                 let file = file.get_or_insert_with(|| {
-                    let file =
-                        Arc::new(LogFile::new(stream.name, summary.files.len(), &bytes, stream.tail, stream.modified));
+                    let file = Arc::new(LogFile::new(stream.name, &summary, &bytes, stream.tail, stream.modified));
                     summary.note(&file, range);
                     file
                 });
@@ -146,7 +149,7 @@ impl Summary {
 }
 
 impl LogFile {
-    fn new(name: &str, index: usize, head: &[u8], tail: &[u8], modified: i64) -> Self {
+    fn new(name: &str, before: &Summary, head: &[u8], tail: &[u8], modified: i64) -> Self {
         let (head, tail) = (String::from_utf8_lossy(head), String::from_utf8_lossy(tail));
         let mut lines = head.lines();
         let mut sample: Vec<&str> = lines.by_ref().take(SAMPLED_LINES).collect();
@@ -154,14 +157,26 @@ impl LogFile {
         sample
             .extend(tail.lines().skip(1).collect::<Vec<_>>().into_iter().rev().chain(lines.rev()).take(SAMPLED_LINES));
         sample[start..].reverse();
-        let stamps: Vec<Stamp> = sample.iter().filter_map(|line| stamp_of_line(line)).collect();
+        let file = Self {
+            name: name.to_owned(),
+            index: before.files.len(),
+            lines_before: before.lines,
+            calendar: Calendar::default(),
+            has_levels: false,
+            encoding: OnceLock::new(),
+        };
+        let records: Vec<_> = sample.iter().map(|line| Record::of_line(&file, 0, line)).collect();
+        let stamps: Vec<Stamp> = records.iter().filter_map(Record::stamp).collect();
+        let has_levels =
+            records.iter().filter(|record| record.level().is_some_and(|level| level <= Level::Info)).count() * 5
+                > records.len();
         let mut words =
             sample.iter().flat_map(|line| line.match_indices(" 20").map(|(at, _)| &line.as_bytes()[at + 1..]));
         let dated = words.find_map(|word| {
             Stamp::parse(word).map(|found| found.0).filter(|stamp| matches!(stamp.day, Day::Date { .. }))
         });
         let calendar = Calendar::settle(&stamps, sample.len(), dated, modified);
-        Self { name: name.to_owned(), index, calendar, encoding: OnceLock::new() }
+        Self { calendar, has_levels, ..file }
     }
 
     /// Lines that are UTF-8 stay as they are, so a damaged byte or a line in another encoding spoils nothing else.

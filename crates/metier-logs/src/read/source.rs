@@ -34,6 +34,16 @@ pub enum Source {
     Stdin,
 }
 
+impl Source {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.display().to_string(),
+            Self::Text { name, .. } => name.clone(),
+            Self::Stdin => "standard input".to_owned(),
+        }
+    }
+}
+
 pub struct Stream<'a> {
     pub name: &'a str,
     pub reader: &'a mut dyn Read,
@@ -64,7 +74,7 @@ pub fn open_all(sources: &[Source], take: &mut Take) -> Result<Vec<String>, Erro
                 opener.stream(Stream { name, reader: &mut text.as_bytes(), tail: &[], modified }, 0)?
             }
             Source::Stdin => {
-                opener.stream(Stream { name: "standard input", reader: &mut io::stdin(), tail: &[], modified }, 0)?
+                opener.stream(Stream { name: &source.name(), reader: &mut io::stdin(), tail: &[], modified }, 0)?
             }
         }
     }

@@ -93,10 +93,18 @@ impl Header {
             }
             let rest = &zone[at..];
             if stamp.is_none_or(|stamp| stamp.day == Day::Epoch)
-                && (level.is_none() || words < 4)
-                && let Some((found, length)) = Stamp::parse(rest).filter(|found| is_credible(found.0, words))
+                && words
+                    < if self.stamp.is_some() {
+                        2
+                    } else if level.is_some() {
+                        4
+                    } else {
+                        7
+                    }
+                && let Some((found, length)) = Stamp::parse(rest)
+                && is_credible(found, &zone[start..at], words)
             {
-                if at == start && self.open_envelope(line, found, at + length) {
+                if (at == start || stamp.is_some()) && self.open_envelope(line, found, at..at + length) {
                     return true;
                 }
                 at += length;
@@ -129,20 +137,21 @@ impl Header {
     }
 
     /// Passes `TIME stderr F `, `TIME host program[12]: ` or the bare time of `docker logs -t`.
-    fn open_envelope(&mut self, line: &[u8], stamp: Stamp, end: usize) -> bool {
-        let spelled = &line[self.payload..end];
+    fn open_envelope(&mut self, line: &[u8], stamp: Stamp, place: Range<usize>) -> bool {
+        let (end, spelled) = (place.end, &line[place]);
         let is_iso = spelled.get(10) == Some(&b'T') && stamp.zone.is_some();
         let Some(rest) = line[end..].strip_prefix(b" ").filter(|_| is_iso || matches!(stamp.day, Day::NoYear { .. }))
         else {
             return false;
         };
         let host = word_length(rest);
-        let program = rest.get(host + 1..).map_or(&[][..], |rest| &rest[..word_length(rest)]);
+        let program = program(rest.get(host + 1..).unwrap_or_default());
         let skipped = if matches!(&rest[..host], b"stdout" | b"stderr") && matches!(program, b"F" | b"P") {
             host + 3
         } else if let [name @ .., b':'] = program
-            && rest[0].is_ascii_alphanumeric()
-            && Level::named(&rest[..host]).or(Level::named(name)).is_none()
+            && !b" [(<{|-".contains(&rest[0])
+            && host > 1
+            && name.split(|&byte| byte == b' ').chain([&rest[..host]]).all(|word| Level::named(word).is_none())
             && rest[host - 1] != b':'
             && trace::shape(rest) == Shape::Text
         {
@@ -164,6 +173,16 @@ fn word_length(text: &[u8]) -> usize {
     text.iter().take(BYTES).position(|&byte| byte == b' ').unwrap_or(if text.len() > BYTES { 0 } else { text.len() })
 }
 
+/// The first word, or up to three where a process id closes them: `Microsoft Word[14]:`.
+fn program(text: &[u8]) -> &[u8] {
+    let first = &text[..word_length(text)];
+    if first.ends_with(b":") || !first.first().is_some_and(u8::is_ascii_alphabetic) {
+        return first;
+    }
+    let mut longer = memchr::memchr_iter(b' ', &text[..text.len().min(80)]).take(3).map(|end| &text[..end]);
+    longer.find(|words| matches!(words, [.., b'0'..=b'9', b']', b':'] | [.., b']', b')', b':'])).unwrap_or(first)
+}
+
 fn starts_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || !byte.is_ascii()
 }
@@ -179,10 +198,12 @@ fn is_padded_head(text: &[u8]) -> bool {
 }
 
 /// A bare date heads no line, and a bare time only at its very start.
-fn is_credible(stamp: Stamp, words_before: usize) -> bool {
+fn is_credible(stamp: Stamp, before: &[u8], words_before: usize) -> bool {
     match stamp.day {
+        _ if matches!(before, [.., b'0'..=b'9', b'-' | b':']) => false,
         Day::Absent => stamp.span <= 1000 && words_before < 2,
-        _ => stamp.span <= 60_000 && words_before < 7,
+        Day::Epoch => matches!(before, [] | [b'['] | [.., b' '] | [.., b't', b's', b'=']),
+        _ => stamp.span <= 60_000,
     }
 }
 

@@ -95,12 +95,6 @@ impl Structured {
     }
 }
 
-/// The timestamp that heads a line of any format.
-pub fn stamp_of_line(line: &str) -> Option<Stamp> {
-    let header = Header::of(line.as_bytes());
-    header.is_json.then(|| Structured::parse(&line[header.payload..])?.stamp).flatten().or(header.stamp)
-}
-
 /// Removes the first of `names` that `read` understands.
 fn take<T>(fields: &mut Map<String, Value>, names: &[&str], read: impl Fn(&Value) -> Option<T>) -> Option<T> {
     let (key, found) = names.iter().find_map(|name| {

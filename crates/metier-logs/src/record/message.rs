@@ -34,6 +34,7 @@ fn past_fields(mut rest: &str) -> &str {
     {
         return message;
     }
+    let is_piped = rest.trim_ascii_start().starts_with('|');
     loop {
         rest = rest.trim_start_matches([' ', '\t', ']', '>', '|', ':', '-', ',', '#', '*']);
         let (word, after) = rest.split_at(field_length(rest));
@@ -41,20 +42,38 @@ fn past_fields(mut rest: &str) -> &str {
         if following.is_empty() || trace::shape(rest.as_bytes()) == Shape::Exception {
             return rest;
         }
+        let is_group = word.starts_with(['[', '(']);
         let is_number = word.starts_with(|c: char| c.is_ascii_digit())
             && word.bytes().all(|b| b.is_ascii_digit() || b"#:".contains(&b));
-        if word.starts_with(['[', '(']) || is_number || after.starts_with(['|', '\t']) || following.starts_with("| ") {
+        let dashed = following.strip_prefix("- ");
+        if (is_piped && following.starts_with('|')) || after.starts_with('\t') {
             rest = after;
+        } else if let Some(message) = dashed.filter(|message| !is_group || !message.starts_with('[')) {
+            return message;
+        } else if is_group || (is_number && !is_piped && is_field(following)) {
+            rest = after;
+        } else if is_piped {
+            return rest;
         } else if word.ends_with([':', ']']) || word.contains(".go:") {
             return following;
-        } else if let Some(message) = following.strip_prefix("- ").or_else(|| following.strip_prefix(": ")) {
+        } else if let Some(message) = following.strip_prefix(": ") {
             return message;
-        } else if word.contains('.') && following.starts_with(['[', '(']) {
+        } else if word.contains('.') && (following.starts_with(['[', '(']) || is_dashed(following)) {
             rest = following;
         } else {
             return rest;
         }
     }
+}
+
+/// Whether more of the header follows a number, which is then a process id and not the message's first word.
+fn is_field(text: &str) -> bool {
+    let word = &text[..field_length(text)];
+    word.starts_with(['[', '-', '*']) || word.ends_with([':', ']']) || word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_dashed(text: &str) -> bool {
+    text[field_length(text)..].starts_with(" - ")
 }
 
 /// The length of the first word, or of the first group in brackets.

@@ -12,7 +12,8 @@ use std::cell::OnceCell;
 
 pub(crate) use assemble::{Records, last_start};
 pub(crate) use header::Header;
-pub(crate) use json::stamp_of_line;
+pub(crate) use trace::Shape;
+
 pub use level::Level;
 pub use trace::{Exception, exceptions};
 
@@ -28,13 +29,22 @@ pub struct Record<'a> {
     pub line: u64,
     /// Its lines as they stand in the file, less colour codes and the last line feed.
     pub raw: &'a str,
-    header: Header,
+    pub(crate) header: Header,
     /// Its own timestamp, or else the last one before it.
     stamp: Option<Stamp>,
     structured: OnceCell<Option<Structured>>,
 }
 
 impl<'a> Record<'a> {
+    /// One line, whatever is around it.
+    pub(crate) fn of_line(file: &'a LogFile, line: u64, raw: &'a str) -> Self {
+        let header = Header::of(raw.as_bytes());
+        Self { file, line, raw, stamp: header.stamp, header, structured: OnceCell::new() }
+    }
+
+    pub(crate) fn stamp(&self) -> Option<Stamp> {
+        self.structured().and_then(|json| json.stamp).or(self.stamp)
+    }
     fn structured(&self) -> Option<&Structured> {
         let parse = || Structured::parse(&self.first_line()[self.header.payload..]);
         self.header.is_json.then(|| self.structured.get_or_init(parse).as_ref()).flatten()
@@ -50,7 +60,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn time(&self) -> Option<Time> {
-        self.file.calendar.time(self.structured().and_then(|json| json.stamp).or(self.stamp)?)
+        self.file.calendar.time(self.stamp()?)
     }
 
     /// The program or container that syslog or a container runtime names in front of the record.

@@ -36,6 +36,11 @@ impl Time {
         self.millis + i64::from(self.zone.unwrap_or(0)) * 60_000
     }
 
+    /// Another instant, to be shown on the same clock.
+    pub(crate) fn at(self, millis: i64) -> Self {
+        Self { millis, ..self }
+    }
+
     /// Whether this counts from the machine's start, and so can't be compared with a date.
     pub fn is_uptime(self) -> bool {
         self.known == Known::Uptime

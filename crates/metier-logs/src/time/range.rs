@@ -17,9 +17,7 @@ impl TimeRange {
     pub fn parse(text: &str) -> Result<Self, Error> {
         let fault = |fault: String| Error::Range { text: text.to_owned(), fault };
         let tidy = text.replace('：', ":");
-        let sides =
-            ["~", "～", " to ", "..", "至", "到", " - "].iter().find_map(|separator| tidy.split_once(separator));
-        let (from, to) = sides.unwrap_or((&tidy, &tidy));
+        let (from, to) = sides(tidy.trim());
         let [from, to] = [from, to].map(|side| end(side.trim()).map_err(fault));
         let (from, mut to) = (from?, to?);
         if let (Some((from, _)), Some((to, _))) = (from, &mut to) {
@@ -58,6 +56,20 @@ impl TimeRange {
             _ => after && before,
         }
     }
+}
+
+fn sides(text: &str) -> (&str, &str) {
+    let worded = |before: &[&str], after: &[&str]| {
+        before
+            .iter()
+            .find_map(|word| text.strip_prefix(word))
+            .or_else(|| after.iter().find_map(|word| text.strip_suffix(word)))
+    };
+    let separators = ["~", "～", " to ", " and ", "..", "至", "到", " - "];
+    (separators.iter().find_map(|separator| text.split_once(separator)))
+        .or_else(|| Some((worded(&["since ", "after "], &["之后", "以后"])?, "")))
+        .or_else(|| Some(("", worded(&["until ", "before "], &["之前", "以前"])?)))
+        .unwrap_or((text, text))
 }
 
 fn end(text: &str) -> Result<Option<(Stamp, &'static Calendar)>, String> {

@@ -1,0 +1,185 @@
+//! Whether a record is an error or a warning, and of what kind.
+
+use std::borrow::Cow;
+
+use crate::record::Shape;
+use crate::{Exception, Level, Prefilter, Record, exceptions};
+
+/// In a log without levels, these make a line an error.
+const BAD_WORDS: &[&str] = &[
+    "error",
+    "fail",
+    "fatal",
+    "exception",
+    "panic",
+    "segfault",
+    "segmentation fault",
+    "out of memory",
+    "no space left",
+    "core dumped",
+    "permission denied",
+    "connection refused",
+    "失败",
+    "异常",
+    "错误",
+];
+/// One of these or of [`BAD_WORDS`] is in every record that has a level from warning up, or a trace.
+const SIGNS: &[&str] = &[
+    "err",
+    "eror",
+    "warn",
+    "wrn",
+    "fata",
+    "ftl",
+    "crit",
+    "severe",
+    "alert",
+    "emerg",
+    "警告",
+    "严重",
+    "致命",
+    "traceback (most",
+    "throwable",
+    "\ne0",
+    "\ne1",
+    "\ne2",
+    "\nw0",
+    "\nw1",
+    "\nw2",
+    "\nf0",
+    "\nf1",
+    "\nf2",
+    " e0",
+    " e1",
+    " w0",
+    " w1",
+    " f0",
+    " f1",
+    " e ",
+    " w ",
+    " f ",
+    " e/",
+    " w/",
+    " f/",
+    " # ",
+    "\" 50",
+    "\"e\"",
+    "\"w\"",
+    "\"f\"",
+    "\n<",
+    "el\":4",
+    "el\":5",
+    "el\":6",
+    "el\":3,",
+    "el\": ",
+    "priority\":\"",
+    "priority\" :",
+];
+/// These only carry another exception.
+const WRAPPERS: &[&str] = &[
+    "Exception",
+    "Error",
+    "Throwable",
+    "RuntimeException",
+    "ExecutionException",
+    "CompletionException",
+    "ServletException",
+    "NestedServletException",
+    "InvocationTargetException",
+    "UndeclaredThrowableException",
+    "UncheckedExecutionException",
+    "UncheckedIOException",
+    "SparkException",
+    "Py4JJavaError",
+    "PythonException",
+    "RemoteException",
+    "AggregateException",
+    "TargetInvocationException",
+];
+
+pub fn prefilter() -> Prefilter {
+    let is_covered = |word: &&&str| SIGNS.iter().any(|sign| word.contains(sign));
+    Prefilter::new(SIGNS.iter().chain(BAD_WORDS.iter().filter(|word| !is_covered(word))))
+}
+
+/// The record's level, if it is a warning or worse.
+pub fn severity(record: &Record) -> Option<Level> {
+    let has_frames = || {
+        record.raw.len() > record.first_line().len()
+            && exceptions(&record.text()).next().is_some()
+            && record.text().contains("\tat ")
+    };
+    match (record.level(), record.header.shape) {
+        (Some(level), _) if level >= Level::Warn => Some(level),
+        (Some(_), _) => has_frames().then_some(Level::Warn),
+        (None, Shape::Traceback | Shape::Exception | Shape::Uncaught) => Some(Level::Error),
+        // More of the message before it, or something that the program printed.
+        (None, Shape::Text | Shape::Frame) if record.header.payload == 0 && record.file.has_levels => {
+            has_frames().then_some(Level::Error)
+        }
+        (None, _) => (sounds_bad(&record.message()) || has_frames()).then_some(Level::Error),
+    }
+}
+
+/// Whether a bad word stands in `message` as a word: not denied, counted as none, or part of a name or a setting.
+fn sounds_bad(message: &str) -> bool {
+    let message = message[..message.floor_char_boundary(400)].to_ascii_lowercase();
+    let mut found = BAD_WORDS.iter().flat_map(|word| message.match_indices(word));
+    found.any(|(at, word)| {
+        let (before, after) = (&message[..at], &message[at + word.len()..]);
+        let ending = after.len() - after.trim_start_matches(|c: char| c.is_ascii_alphanumeric()).len();
+        let (ending, after) = after.split_at(if word.is_ascii() { ending } else { 0 });
+        let is_denied = before
+            .split_ascii_whitespace()
+            .next_back()
+            .is_some_and(|last| matches!(last, "0" | "no" | "without" | "zero" | "not" | "on"))
+            || before.ends_with('无')
+            || after.trim_start_matches([':', '：', '=', ' ', '"', '数']).starts_with(['0']) && !after.contains("0x")
+            || ["=null", "=nil", "=<nil>", "=false", "=none", "=\"\"", ": none", ": null", " report", " log"]
+                .iter()
+                .any(|none| after.starts_with(none));
+        let is_name =
+            before.ends_with(['/', '_', '-', '=']) || after.starts_with(['_', '-', '/']) || after.starts_with(".log");
+        matches!(ending, "" | "ed" | "ure" | "ing" | "ked") && !is_denied && !is_name
+    })
+}
+
+pub enum Kind<'a> {
+    Named(Cow<'a, str>),
+    /// To be grouped by its template.
+    Message(Cow<'a, str>),
+}
+
+/// The exceptions of a record, from the one that was raised last to its deepest cause.
+pub fn chain<'a>(text: &'a str, message: &str) -> Vec<Exception<'a>> {
+    // A logger may be named like an exception.
+    let first_line = text.lines().next().unwrap_or_default();
+    let header = if first_line.ends_with(message) { first_line.len() - message.len() } else { 0 };
+    let mut chain: Vec<_> = exceptions(text).filter(|exception| exception.offset >= header).take(32).collect();
+    if text.contains("Traceback (most recent") && !text.contains("\n\tat ") {
+        chain.reverse();
+    }
+    chain
+}
+
+pub fn kind<'a>(text: &'a str, message: &'a str, chain: &[Exception<'a>]) -> Kind<'a> {
+    let simple = |exception: &Exception<'a>| exception.class.rsplit('.').next().unwrap_or_default();
+    match chain.iter().find(|exception| !WRAPPERS.contains(&simple(exception))).or(chain.last()) {
+        // Such a class says no more than ERROR does.
+        Some(vague) if matches!(simple(vague), "Error" | "Exception" | "panic") => {
+            Kind::Message(format!("{}: {}", vague.class, vague.message).into())
+        }
+        Some(exception) => Kind::Named(exception.class.into()),
+        None => match http_status(message) {
+            Some(status) => Kind::Named(format!("HTTP {status}").into()),
+            None if message.is_empty() => Kind::Message(text.lines().take(2).last().unwrap_or_default().into()),
+            None => Kind::Message(message.into()),
+        },
+    }
+}
+
+/// The status in an access log's `"GET / HTTP/1.1" 502`.
+fn http_status(message: &str) -> Option<&str> {
+    let (request, rest) = message.strip_prefix('"')?.split_once("\" ")?;
+    rest.get(..3).filter(|status| request.contains(" HTTP/") && status.bytes().all(|byte| byte.is_ascii_digit()))
+}

@@ -1,0 +1,125 @@
+//! A log's errors and warnings, each record counted once under its exception or its message's template.
+
+mod classify;
+mod result;
+mod timeline;
+
+use metier_outcome::Outcome;
+use metier_text::{Language, shorten};
+use serde::Deserialize;
+
+use crate::template::{Tally, Templates};
+use crate::{Chunk, Error, Exception, Level, Prefilter, Record, Source, Time, TimeRange, scan};
+use classify::Kind;
+use timeline::Histogram;
+
+/// Advice for the errors that hold one of some texts.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Suggestion {
+    /// In any letter case. With none, it fits every error.
+    #[serde(default, rename = "match")]
+    pub texts: Vec<String>,
+    pub en: String,
+    pub zh: Option<String>,
+}
+
+pub struct Analysis<'a> {
+    pub range: TimeRange,
+    /// How many kinds of error to list; 0 for all.
+    pub top_n: usize,
+    pub language: Language,
+    /// The first that fits is given.
+    pub suggestions: &'a [Suggestion],
+}
+
+/// What is known of one kind of error.
+#[derive(Debug, Default)]
+struct Seen {
+    first: Option<Time>,
+    last: Option<Time>,
+    /// The first record that was read: its file's index, its line, and the gist of it.
+    example: Option<(usize, u64, String)>,
+    is_fatal: bool,
+}
+
+impl Seen {
+    fn at(&mut self, time: Option<Time>) {
+        self.first = self.first.into_iter().chain(time).min();
+        self.last = self.last.max(time);
+    }
+}
+
+impl Tally for Seen {
+    fn absorb(&mut self, other: Self) {
+        self.at(other.first);
+        self.at(other.last);
+        self.example = self.example.take().into_iter().chain(other.example).min();
+        self.is_fatal |= other.is_fatal;
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    errors: Templates<Seen>,
+    warnings: Templates<Seen>,
+}
+
+impl Analysis<'_> {
+    pub fn run(&self, sources: &[Source]) -> Result<Outcome, Error> {
+        let signs = classify::prefilter();
+        let (mut all, mut histogram) = (Found::default(), Histogram::default());
+        let read = scan(
+            sources,
+            &self.range,
+            |chunk| of_chunk(chunk, &signs),
+            |_, (found, times)| {
+                all.errors.absorb(found.errors);
+                all.warnings.absorb(found.warnings);
+                times.into_iter().for_each(|time| histogram.add(time));
+            },
+        )?;
+        Ok(self.outcome(all, histogram.timeline(), read).with_sources(sources.iter().map(Source::name)))
+    }
+}
+
+fn of_chunk(chunk: &Chunk, signs: &Prefilter) -> (Found, Vec<Time>) {
+    let (mut found, mut times) = (Found::default(), Vec::new());
+    for record in chunk.records_with(signs) {
+        let Some(level) = classify::severity(&record) else { continue };
+        let (text, message, time) = (record.text(), record.message(), record.time());
+        let templates = if level == Level::Warn { &mut found.warnings } else { &mut found.errors };
+        let chain = classify::chain(&text, &message);
+        let seen = match classify::kind(&text, &message, &chain) {
+            Kind::Named(name) => templates.add_named(&name[..name.floor_char_boundary(200)]),
+            Kind::Message(message) => templates.add(&message),
+        };
+        seen.at(time);
+        seen.is_fatal |= level == Level::Fatal;
+        seen.example.get_or_insert_with(|| (chunk.file.index, record.line, gist(&record, &message, &chain)));
+        times.extend(time.filter(|_| level > Level::Warn));
+    }
+    (found, times)
+}
+
+/// The message, the exception and its deepest cause, without frames.
+fn gist(record: &Record, message: &str, chain: &[Exception]) -> String {
+    let mut gist = match record.writer() {
+        _ if message.starts_with("Traceback (most") && !chain.is_empty() => String::new(),
+        "" => shorten(message, 300).into_owned(),
+        writer => format!("{}: {}", shorten(writer, 60), shorten(message, 300)),
+    };
+    for exception in chain.first().into_iter().chain(chain.last()) {
+        let class = exception.class.rsplit('.').next().unwrap_or_default();
+        let said = if exception.message.is_empty() {
+            class.to_owned()
+        } else {
+            format!("{class}: {}", shorten(exception.message, 200))
+        };
+        let is_in_message = exception.offset < record.first_line().len() && gist.contains(class);
+        if !is_in_message && !gist.contains(said.trim_end_matches('…')) {
+            gist.extend([if gist.is_empty() { "" } else { " ← " }, &shorten(&said, 300)]);
+        }
+    }
+    gist
+}

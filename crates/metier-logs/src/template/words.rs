@@ -1,0 +1,162 @@
+//! A message as words, and which of them are values at first sight. Punctuation counts for nothing.
+
+use std::hash::BuildHasher;
+
+/// Stands for any value in a shape.
+pub const VALUE: u64 = 0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Word<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub is_value: bool,
+}
+
+pub fn hash(text: &str) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(text.as_bytes()) | 1
+}
+
+impl Word<'_> {
+    pub fn hash(&self) -> u64 {
+        hash(self.text)
+    }
+}
+
+const BREAK: u8 = 1;
+const DIGIT: u8 = 2;
+const LETTER: u8 = 4;
+/// `/`, `\`, `.` and `@`, which make a word an address of some kind.
+const JOINT: u8 = 8;
+const WIDE: u8 = 16;
+
+static CLASS: [u8; 256] = {
+    let mut classes = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b'0'..=b'9' => DIGIT,
+            b'a'..=b'z' | b'A'..=b'Z' | b'*' => LETTER,
+            b'/' | b'\\' | b'.' | b'@' => JOINT,
+            0..=b' ' | b'=' | b',' | b';' | b':' | b'|' | b'"' | b'\'' | b'`' => BREAK,
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' => BREAK,
+            0x80.. => WIDE,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+pub fn words(message: &str) -> impl Iterator<Item = Word<'_>> {
+    let mut at = 0;
+    let mut after_value = false;
+    std::iter::from_fn(move || {
+        let word = next_word(message, &mut at, after_value)?;
+        after_value = word.is_value;
+        Some(word)
+    })
+}
+
+fn next_word<'a>(message: &'a str, at: &mut usize, after_value: bool) -> Option<Word<'a>> {
+    let bytes = message.as_bytes();
+    loop {
+        let start = *at;
+        let word = |end: usize, is_value| Some(Word { text: &message[start..end], start, is_value });
+        let first = CLASS[usize::from(*bytes.get(start)?)];
+        if let [.., b'=', b'"'] | [.., b'"', b' ', b'"'] = bytes[..start]
+            && let Some(length @ 1..) = memchr::memchr(b'"', &bytes[start..])
+        {
+            // A quoted value is one word, and a second quotation in a row (a referrer, a user agent) is always a value.
+            *at += length;
+            let quoted = &bytes[start..*at];
+            return word(
+                *at,
+                bytes[start - 2] == b' ' || quoted.iter().any(|byte| CLASS[usize::from(*byte)] & (DIGIT | JOINT) != 0),
+            );
+        }
+        if first == WIDE {
+            let rest = &message[start..];
+            let length = rest.find(|c: char| c.is_ascii() || !c.is_alphanumeric()).unwrap_or(rest.len());
+            *at = message.ceil_char_boundary(start + length.max(1));
+            if length > 0 {
+                return word(*at, false);
+            }
+            continue;
+        }
+        if first == BREAK || (bytes[start] == b'.' && bytes[..start].ends_with(b".")) {
+            *at += 1;
+            continue;
+        }
+        let (end, classes) = word_end(bytes, start);
+        *at = end.max(start + 1);
+        let text = message[start..end].trim_end_matches('.');
+        if classes & (DIGIT | LETTER) != 0 {
+            let is_value = classes & DIGIT != 0
+                || (classes & JOINT != 0 && is_address(text))
+                || is_plain_value(text.as_bytes(), &bytes[end..], after_value);
+            return word(start + text.len(), is_value);
+        }
+    }
+}
+
+/// Where the word at `start` ends, and the classes of its bytes. An address runs on over `:`, `=` and `,`.
+fn word_end(bytes: &[u8], start: usize) -> (usize, u8) {
+    let (mut end, mut classes) = (start, 0);
+    while let Some(&byte) = bytes.get(end) {
+        let class = CLASS[usize::from(byte)];
+        if class & (BREAK | WIDE | JOINT) != 0 {
+            let next = bytes.get(end + 1).map_or(BREAK, |next| CLASS[usize::from(*next)]);
+            let goes_on = match byte {
+                b'.' => bytes.get(end + 1) != Some(&b'.') || bytes.get(end + 2) == Some(&b'/'),
+                b':' => bytes[end..].starts_with(b"://") || (next & BREAK == 0 && is_hex_group(bytes, start, end)),
+                b'=' => next & BREAK == 0 && bytes[start..end].contains(&b'/'),
+                _ => class == JOINT || (class == WIDE && bytes[start] == b'/'),
+            };
+            if !goes_on {
+                break;
+            }
+        }
+        classes |= class;
+        end += 1;
+    }
+    (end, classes)
+}
+
+/// Whether the colon at `end` is inside a MAC or IPv6 address.
+fn is_hex_group(bytes: &[u8], start: usize, end: usize) -> bool {
+    let following = bytes[end + 1..].iter().take_while(|byte| byte.is_ascii_alphanumeric());
+    following.clone().count() <= 4
+        && following.chain(&bytes[start..end]).all(|byte| byte.is_ascii_hexdigit() || *byte == b':')
+}
+
+/// A path, a URL, a host, a mail address or a file's name. Dotted constants and exceptions are words.
+fn is_address(text: &str) -> bool {
+    let count = |bytes: &[u8]| text.bytes().filter(|byte| bytes.contains(byte)).count();
+    let last = text.rsplit('.').next().unwrap_or(text);
+    let is_fixed =
+        last.ends_with("Exception") || last.ends_with("Error") || !last.bytes().any(|byte| byte.is_ascii_lowercase());
+    let is_ending = (2..=5).contains(&last.len()) && last.bytes().all(|byte| byte.is_ascii_lowercase());
+    text.starts_with(['/', '\\'])
+        || text.starts_with("./")
+        || count(b"/\\") + count(b"@") * 2 > 1
+        || (!is_fixed && count(b".") + usize::from(is_ending) > 1)
+}
+
+/// Values without a digit: a number's unit, the names in a date, and hex that happens to be all letters.
+fn is_plain_value(word: &[u8], rest: &[u8], after_value: bool) -> bool {
+    match word {
+        b"B" | b"KB" | b"kB" | b"MB" | b"GB" | b"TB" | b"KiB" | b"MiB" | b"GiB" | b"TiB" | b"ns" | b"us" | b"ms"
+        | b"s" | b"sec" | b"min" | b"h" | b"UTC" | b"GMT" | b"PDT" | b"PST" | b"EDT" | b"EST" | b"CST" | b"AM"
+        | b"PM" => after_value && !rest.starts_with(b"="),
+        b"Mon" | b"Tue" | b"Wed" | b"Thu" | b"Fri" | b"Sat" | b"Sun" | b"Jan" | b"Feb" | b"Mar" | b"Apr" | b"May"
+        | b"Jun" | b"Jul" | b"Aug" | b"Sep" | b"Oct" | b"Nov" | b"Dec" | b"localhost" => true,
+        _ => word.len() > 6 && word.iter().all(u8::is_ascii_hexdigit),
+    }
+}
+
+/// The start and the end of a run of Chinese, between which a name may stand: it has no spaces to show where.
+pub fn frame(text: &str) -> Option<(&str, &str)> {
+    let head = text.char_indices().nth(2).filter(|_| text.starts_with(metier_text::is_cjk))?.0;
+    let tail = text.char_indices().rev().nth(3)?.0;
+    (head < tail).then(|| (&text[..head], &text[tail..]))
+}
