@@ -24,6 +24,9 @@ pub struct Decision {
     /// The request without the `/name` or `$name` that called a skill.
     #[serde(skip)]
     pub text: String,
+    /// The action of a call such as `/skill:action`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

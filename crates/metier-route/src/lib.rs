@@ -5,19 +5,19 @@
 //! The cost is that the weights are fixed numbers, fitted once (see `docs/routing.md`).
 
 mod catalog;
+mod clauses;
 mod decision;
 mod host;
 mod options;
-mod overlap;
 mod request;
 mod router;
 mod why_not;
 
 pub use catalog::{CATALOG_BUDGET, Catalog, Domain, Entry};
+pub use clauses::Clauses;
 pub use decision::{Candidate, Decision, Signal, Stop};
 pub use host::{CatalogBudget, Host, Listed, Listing};
 pub use options::{MissingVectors, RouteOptions};
-pub use overlap::Overlap;
 pub use request::Request;
 pub use router::{RouteError, Router};
 pub use why_not::WhyNot;

@@ -12,12 +12,12 @@ pub enum RouteError {
 }
 
 /// Routes requests to the skills of one [`Library`]. Threads can share it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Router {
     library: Arc<Library>,
     options: RouteOptions,
-    index: Index<3>,
-    scorer: Scorer<3>,
+    index: Arc<Index<3>>,
+    scorer: Arc<Scorer<3>>,
 }
 
 impl Router {
@@ -32,7 +32,14 @@ impl Router {
             Document::of([name, &about, &skills[position].body().unwrap_or_default()])
         });
         let scorer = index.scorer(Bm25 { k1: 2.0, weights: [3.0, 1.0, 0.15], b: [0.5; 3] });
-        Ok(Self { library, options, index, scorer })
+        Ok(Self { library, options, index: index.into(), scorer: scorer.into() })
+    }
+
+    /// The same router with other [hidden](RouteOptions::hidden) skills. It shares the index, so it costs nothing.
+    pub fn with_hidden(&self, names: impl IntoIterator<Item = String>) -> Self {
+        let mut router = self.clone();
+        router.options.hidden = names.into_iter().collect();
+        router
     }
 
     pub fn library(&self) -> &Arc<Library> {

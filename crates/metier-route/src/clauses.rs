@@ -1,0 +1,148 @@
+//! Tells what a description says a skill is for from what it says it is not for.
+
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+/// What follows one of these, to the end of its sentence, is what the skill is not for.
+const OPENERS: &str = "do not use|don't use|don’t use|dont use|never use|not for|not to be used|not be used|not used for|\
+    not intended|not meant|not designed|not suitable|not suited|unsuitable for|not applicable|not needed for|not when|\
+    avoid for|avoid using|do not trigger|don't trigger|never trigger|not trigger|do not invoke|do not activate|\
+    do not load|does not cover|doesn't cover|does not handle|doesn't handle|does not apply|does not support|\
+    skip for|skip when|skip if|skip this|skip it|skip:|when not to use|out of scope|refuse and route|refuse for|\
+    excludes:|except for|\
+    不适用|不适合|不用于|不要用|不要使用|不要触发|不应使用|不应用于|不应触发|不触发|不负责|不处理|不支持|不涉及|不包括|不覆盖|请勿|勿用|禁止用于";
+/// A sentence with one of these sends its subject elsewhere.
+const REFERRALS: &str = "belong to other|belongs to other|belongs to another|are out of scope|is out of scope|\
+    instead.|instead;|instead)|请改用|应改用|不适用。|时不要使用";
+/// Words that join an opener to its subject.
+const JOINERS: &[&str] = &[
+    "this skill",
+    "this",
+    "it",
+    "elsewhere",
+    "for",
+    "when",
+    "if",
+    "on",
+    "to",
+    "with",
+    "此 skill",
+    "此技能",
+    "本技能",
+    "于",
+];
+
+static MARKERS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    let mut builder = AhoCorasick::builder();
+    builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest);
+    builder.kind(Some(AhoCorasickKind::ContiguousNFA)).build(REFERRALS.split('|').chain(OPENERS.split('|'))).ok()
+});
+
+/// The sentences of a text, sorted by whether they speak for the skill or against it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Clauses<'a> {
+    pub positive: Vec<&'a str>,
+    /// Without their "do not use for".
+    pub negative: Vec<&'a str>,
+}
+
+impl<'a> Clauses<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let mut clauses = Self::default();
+        let mut in_negative_list = false;
+        for sentence in sentences(text) {
+            in_negative_list &= sentence.starts_with(['-', '*', '•']);
+            let (positive, negative) = if in_negative_list { ("", sentence) } else { divide(sentence) };
+            in_negative_list |= positive.len() < sentence.len() && sentence.ends_with([':', '：']);
+            clauses.positive.extend(Some(trim(positive)).filter(|clause| !clause.is_empty()));
+            clauses.negative.extend(Some(trim(negative)).filter(|clause| !clause.is_empty()));
+        }
+        clauses
+    }
+}
+
+fn trim(clause: &str) -> &str {
+    clause.trim_matches(|c: char| c.is_whitespace() || "-*•,;:，；：。—".contains(c)).trim_end_matches(['.', '(', '（'])
+}
+
+fn divide(sentence: &str) -> (&str, &str) {
+    let is_letter = |c: Option<char>| c.is_some_and(|c| c.is_ascii_alphanumeric());
+    let joins = |at: usize| is_letter(sentence[..at].chars().next_back()) && is_letter(sentence[at..].chars().next());
+    // In quotation marks it is a user's complaint: "the driver does not support my card".
+    let is_quoted = |at: usize| sentence[..at].matches(['"', '“', '”', '「', '」']).count() % 2 == 1;
+    let mut found = MARKERS.iter().flat_map(|markers| markers.find_iter(sentence));
+    let Some(marker) = found.find(|it| !joins(it.start()) && !joins(it.end()) && !is_quoted(it.start())) else {
+        return (sentence, "");
+    };
+    if marker.pattern().as_usize() < REFERRALS.split('|').count() {
+        return ("", &sentence[..marker.start()]);
+    }
+    let mut subject = &sentence[marker.end()..];
+    while let Some(rest) = JOINERS.iter().find_map(|joiner| after(subject.trim_start(), joiner)) {
+        subject = rest;
+    }
+    (&sentence[..marker.start()], subject)
+}
+
+fn after<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(word.len())?;
+    let is_whole = !word.is_ascii() || !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '-');
+    (start.eq_ignore_ascii_case(word) && is_whole).then_some(rest)
+}
+
+/// Sentences and the items of lists, with their closing marks. A line that is only wrapped goes on.
+pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    let next = move || {
+        let ends_here = |&(at, c): &(usize, char)| {
+            let following = || &rest[at + c.len_utf8()..];
+            match c {
+                '。' | '；' => true,
+                '！' | '？' => !following().starts_with(['"', '”', '」']),
+                '.' | '!' | '?' => {
+                    following().starts_with(char::is_whitespace)
+                        && !following().trim_start_matches(' ').starts_with(char::is_lowercase)
+                        && !["e.g", "i.e", " vs"].iter().any(|short| rest[..at].ends_with(short))
+                }
+                '\n' => following().trim_start_matches(' ').starts_with(['-', '*', '•', '\n', '|']),
+                _ => false,
+            }
+        };
+        let end = rest.char_indices().find(ends_here).map_or(rest.len(), |(at, c)| at + c.len_utf8());
+        let sentence;
+        (sentence, rest) = rest.split_at(end);
+        (end > 0).then(|| sentence.trim())
+    };
+    std::iter::from_fn(next).filter(|sentence| !sentence.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(text: &str, positive: &[&str], negative: &[&str]) {
+        assert_eq!(Clauses::of(text), Clauses { positive: positive.to_vec(), negative: negative.to_vec() });
+    }
+
+    #[test]
+    fn a_negative_clause_runs_to_the_end_of_its_sentence() {
+        check(
+            "Reads PDFs. Do NOT use this skill for scans, e.g. Faxes. Fast.",
+            &["Reads PDFs", "Fast"],
+            &["scans, e.g. Faxes"],
+        );
+        check("Use after init; not for editing.", &["Use after init"], &["editing"]);
+        check("诊断 Spark 作业，不适用于 Flink。触发：作业失败", &["诊断 Spark 作业", "触发：作业失败"], &["Flink"]);
+        check("Plots. For maps, use atlas instead.", &["Plots"], &["For maps, use atlas"]);
+        check("Don't use when:\n- it is a scan\n- it is a fax\n\nReads.", &["Reads"], &["it is a scan", "it is a fax"]);
+    }
+
+    #[test]
+    fn quoted_and_partial_markers_are_none() {
+        for text in ["Fires on \"it does not support my card\"", "Ties a knot for sailors", "Does not format"] {
+            check(text, &[text], &[]);
+        }
+    }
+}

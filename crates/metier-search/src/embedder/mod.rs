@@ -1,0 +1,74 @@
+//! A sentence embedding model of the XLM-RoBERTa family, run on the CPU straight from its mapped files.
+
+mod encoder;
+mod fetch;
+mod math;
+mod tokenizer;
+mod weights;
+
+use std::path::{Path, PathBuf};
+
+use encoder::Encoder;
+pub use fetch::{DEFAULT_HUB, FetchError, GRANITE, Model, ModelFile, Source};
+use tokenizer::Tokenizer;
+
+const CONFIG_FILE: &str = "config.json";
+const TOKENIZER_FILE: &str = "tokenizer.json";
+const WEIGHTS_FILE: &str = "model.safetensors";
+
+#[derive(Debug, thiserror::Error)]
+#[error("the embedding model in {folder} can't be used: {cause}; `metier setup embeddings` fetches it")]
+pub struct ModelError {
+    pub folder: PathBuf,
+    pub cause: String,
+}
+
+/// Turns text into vectors. Opening takes about a millisecond, and threads can share it.
+#[derive(Debug)]
+pub struct Embedder {
+    tokenizer: Tokenizer,
+    encoder: Encoder,
+}
+
+impl Embedder {
+    /// Whether `folder` holds a model.
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(WEIGHTS_FILE).is_file()
+    }
+
+    /// Maps the model in `folder`, which may be read-only.
+    pub fn open(folder: &Path) -> Result<Self, ModelError> {
+        let open = || {
+            let encoder = Encoder::open(folder)?;
+            Ok(Self { tokenizer: Tokenizer::open(folder)?, encoder })
+        };
+        open().map_err(|cause| ModelError { folder: folder.to_owned(), cause })
+    }
+
+    /// Differs between models.
+    pub fn id(&self) -> u64 {
+        self.encoder.id()
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.encoder.dimensions()
+    }
+
+    /// A vector of length 1 for as much of `text` as the model takes.
+    pub fn embed(&self, text: &str) -> Vec<f32> {
+        self.embed_start(text, usize::MAX)
+    }
+
+    /// A vector of length 1 for the first `tokens` tokens of `text`. The time grows with their number.
+    pub fn embed_start(&self, text: &str, tokens: usize) -> Vec<f32> {
+        let mut vector = self.encoder.encode(&self.tokenizer.encode(text, tokens.min(self.encoder.max_tokens())));
+        let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
+        vector.iter_mut().for_each(|value| *value /= length);
+        vector
+    }
+}
+
+fn read_json<T: serde::de::DeserializeOwned>(folder: &Path, name: &str) -> Result<T, String> {
+    let bytes = std::fs::read(folder.join(name)).map_err(|error| format!("{name}: {error}"))?;
+    serde_json::from_slice(&bytes).map_err(|error| format!("{name}: {error}"))
+}
