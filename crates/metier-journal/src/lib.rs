@@ -19,6 +19,6 @@ pub use database::{Error, Location};
 pub use journal::{Health, Journal, Limits};
 pub use read::{Filter, Scope};
 pub use redact::mask_json;
-pub use run::{Call, Kind, Lookup, Reply, Run, SkillUse, Step, Summary, Tokens, ToolCall, Upload};
+pub use run::{Kind, Lookup, Reply, Run, SkillUse, Step, Summary, Thread, Tokens, ToolCall, Upload};
 pub use stats::SkillStats;
 pub use visibility::Visibility;

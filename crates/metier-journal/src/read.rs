@@ -20,12 +20,14 @@ pub struct Filter<'a> {
     pub scope: Scope<'a>,
     pub kind: Option<Kind>,
     pub skill: Option<&'a str>,
+    /// Only runs that began earlier: the next page.
+    pub before: Option<jiff::Timestamp>,
     pub limit: usize,
 }
 
 impl Default for Filter<'_> {
     fn default() -> Self {
-        Self { scope: Scope::All, kind: None, skill: None, limit: 20 }
+        Self { scope: Scope::All, kind: None, skill: None, before: None, limit: 20 }
     }
 }
 
@@ -51,13 +53,14 @@ impl Journal {
         let sql = format!(
             "SELECT summary FROM runs WHERE {owned} AND ($2 = '' OR kind = $2) AND ($3 = '' OR EXISTS
              (SELECT 1 FROM uses WHERE uses.started = runs.started AND run_id = id AND skill = $3))
-             ORDER BY started DESC LIMIT $4"
+             AND started < $4 ORDER BY started DESC LIMIT $5"
         );
         self.read(async |connection| {
             let query = sqlx::query_scalar(sqlx::AssertSqlSafe(sql.as_str()))
                 .bind(&caller)
                 .bind(filter.kind.map_or("", Kind::as_str))
                 .bind(metier_text::clean(filter.skill.unwrap_or_default()).into_owned())
+                .bind(filter.before.map_or(i64::MAX, |before| before.as_microsecond()))
                 .bind(i64::try_from(filter.limit).unwrap_or(i64::MAX));
             parse(query.fetch_all(connection).await?)
         })

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use metier_exec::Execution;
 use metier_text::{find_secrets, mask};
 use serde_json::{Value, json};
 
-use crate::{Call, Run, Step};
+use crate::{Run, Step};
 
 /// A larger value is stored as its start and a hash, by which a replay still sees a change.
 const MAX_VALUE_BYTES: usize = 128 * 1024;
@@ -64,11 +65,29 @@ fn redact_value(value: &mut Value) {
     }
 }
 
-fn redact_call(call: &mut Call) {
+fn redact_call(call: &mut Execution) {
     let outcome = &mut call.outcome;
     [&mut call.params, &mut outcome.data].into_iter().chain(&mut outcome.sources).for_each(redact_value);
     [&mut outcome.message, &mut outcome.suggestion].into_iter().chain(&mut outcome.warnings).for_each(redact_text);
     call.steps.iter_mut().for_each(redact_call);
+}
+
+fn redact_step(step: &mut Step) {
+    match step {
+        Step::Call(call) => redact_call(call),
+        Step::Lookup(lookup) => {
+            redact_value(&mut lookup.arguments);
+            redact_text(&mut lookup.text);
+        }
+        Step::Reply(reply) => {
+            redact_text(&mut reply.text);
+            reply.calls.iter_mut().for_each(|call| redact_value(&mut call.arguments));
+        }
+        Step::Thread(thread) => {
+            redact_text(&mut thread.prompt);
+            thread.steps.iter_mut().for_each(redact_step);
+        }
+    }
 }
 
 impl Run {
@@ -77,19 +96,7 @@ impl Run {
         let uploads = self.uploads.iter_mut().filter_map(|upload| upload.text.as_mut());
         [&mut self.request, &mut self.answer].into_iter().chain(uploads).for_each(redact_text);
         [&mut self.routing, &mut self.setup, &mut self.conversation].into_iter().for_each(mask_json);
-        for step in &mut self.steps {
-            match step {
-                Step::Call(call) => redact_call(call),
-                Step::Lookup(lookup) => {
-                    redact_value(&mut lookup.arguments);
-                    redact_text(&mut lookup.text);
-                }
-                Step::Reply(reply) => {
-                    redact_text(&mut reply.text);
-                    reply.calls.iter_mut().for_each(|call| redact_value(&mut call.arguments));
-                }
-            }
-        }
+        self.steps.iter_mut().for_each(redact_step);
         self
     }
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use metier_outcome::{Outcome, Status};
+use metier_exec::Execution;
+use metier_outcome::Status;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -15,6 +16,8 @@ pub struct Run {
     pub kind: Kind,
     /// A remote caller's id. The local user has none.
     pub caller: Option<String>,
+    /// The way in, such as `cli` or `mcp`.
+    pub via: String,
     /// The user's words, or the `SKILL:ACTION` that was run.
     pub request: String,
     pub files: Vec<PathBuf>,
@@ -64,18 +67,20 @@ pub struct SkillUse {
 pub enum Step {
     Reply(Reply),
     Lookup(Lookup),
-    Call(Call),
+    Call(Box<Execution>),
+    Thread(Thread),
 }
 
 /// One message of a model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
-    /// The `prompt` action that it belongs to. The main conversation has none.
-    pub thread: Option<String>,
     pub text: String,
     pub calls: Vec<ToolCall>,
     pub millis: u64,
     pub tokens: Tokens,
+    /// What a provider wants sent back with the message, such as signed reasoning. It is not stored.
+    #[serde(skip)]
+    pub native: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,23 +98,13 @@ pub struct Lookup {
     pub text: String,
 }
 
-/// One call of an action or a script.
+/// The work of a model for one `prompt` action, apart from the main conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Call {
-    pub skill: String,
-    pub action: String,
-    pub params: Value,
-    pub outcome: Outcome,
-    pub millis: u64,
-    /// It never started, because of its parameters: no fault of the skill's.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub refused: bool,
-    /// The files that it produced.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub files: Vec<PathBuf>,
-    /// The calls that its flow or sub-agent made.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Call>,
+pub struct Thread {
+    /// `SKILL:ACTION`.
+    pub name: String,
+    pub prompt: String,
+    pub steps: Vec<Step>,
 }
 
 /// As the provider counted them, or estimated where it did not.
@@ -146,6 +141,7 @@ impl Run {
             started: Timestamp::now(),
             kind,
             caller: None,
+            via: String::new(),
             request: request.into(),
             files: Vec::new(),
             uploads: Vec::new(),
@@ -162,14 +158,6 @@ impl Run {
         }
     }
 
-    pub fn calls(&self) -> impl Iterator<Item = &Call> {
-        self.steps.iter().filter_map(|step| if let Step::Call(call) = step { Some(call) } else { None })
-    }
-
-    pub fn replies(&self) -> impl Iterator<Item = &Reply> {
-        self.steps.iter().filter_map(|step| if let Step::Reply(reply) = step { Some(reply) } else { None })
-    }
-
     pub fn summary(&self) -> Summary {
         Summary {
             id: self.id.clone(),
@@ -181,6 +169,34 @@ impl Run {
             status: self.status,
             millis: self.millis,
             tokens: self.tokens,
+        }
+    }
+}
+
+impl Step {
+    pub fn as_call(&self) -> Option<&Execution> {
+        if let Self::Call(call) = self { Some(call) } else { None }
+    }
+
+    pub fn as_reply(&self) -> Option<&Reply> {
+        if let Self::Reply(reply) = self { Some(reply) } else { None }
+    }
+
+    pub fn as_thread(&self) -> Option<&Thread> {
+        if let Self::Thread(thread) = self { Some(thread) } else { None }
+    }
+
+    /// Its calls at every depth. A flow's steps in its own skill count as part of the one call.
+    pub fn calls(&self) -> Vec<&Execution> {
+        fn within(call: &Execution) -> Vec<&Execution> {
+            let inner =
+                call.steps.iter().flat_map(|step| within(step).split_off(usize::from(step.skill == call.skill)));
+            std::iter::once(call).chain(inner).collect()
+        }
+        match self {
+            Self::Call(call) => within(call),
+            Self::Thread(thread) => thread.steps.iter().flat_map(Self::calls).collect(),
+            Self::Reply(_) | Self::Lookup(_) => Vec::new(),
         }
     }
 }

@@ -4,7 +4,7 @@ use metier_outcome::Status;
 use metier_text::clean;
 use sqlx::AnyConnection;
 
-use crate::{Call, Run, database};
+use crate::{Run, Step, database};
 
 /// A run that is larger loses its conversation, and then its last steps.
 const MAX_RECORD_BYTES: usize = 4 << 20;
@@ -29,19 +29,12 @@ struct Use {
     figures: [u64; 6],
 }
 
-fn with_inner<'a>(call: &'a Call, all: &mut Vec<&'a Call>) {
-    all.push(call);
-    // A flow's steps in its own skill are part of that one call.
-    call.steps.iter().filter(|step| step.skill != call.skill).for_each(|step| with_inner(step, all));
-}
-
 fn uses(run: &Run) -> Vec<Use> {
-    let mut all = Vec::new();
-    run.calls().for_each(|call| with_inner(call, &mut all));
+    let all: Vec<_> = run.steps.iter().flat_map(Step::calls).collect();
     let of = |skill: &str| {
         let calls = || all.iter().filter(|call| call.skill == skill && !call.refused);
         let count = |status| calls().filter(|call| call.outcome.status == status).count() as u64;
-        let times = || calls().map(|call| call.millis);
+        let times = || calls().map(|call| call.milliseconds);
         let tokens = run.tokens.total / run.skills.len() as u64;
         let (total, slowest) = (times().sum(), times().max().unwrap_or(0));
         [calls().count() as u64, count(Status::NoResult), count(Status::Error), total, slowest, tokens]

@@ -4,7 +4,8 @@
 use std::os::unix::fs::PermissionsExt;
 
 use jiff::Timestamp;
-use metier_journal::{Call, Error, Filter, Journal, Kind, Limits, Location, Run, Scope, SkillUse, Step, Tokens};
+use metier_exec::Execution;
+use metier_journal::{Error, Filter, Journal, Kind, Limits, Location, Run, Scope, SkillUse, Step, Tokens};
 use metier_outcome::Outcome;
 use metier_testkit::{Postgres, eventually};
 use serde_json::json;
@@ -14,10 +15,8 @@ fn open(location: &Location) -> Journal {
 }
 
 fn run_of(skill: &str, outcome: Outcome, millis: u64) -> Run {
-    let (name, action, params) = (skill.to_owned(), "go".to_owned(), json!({"n": 1}));
-    let call =
-        Call { skill: name.clone(), action, params, outcome, millis, refused: false, files: vec![], steps: vec![] };
-    let skills = vec![SkillUse { name, version: None, digest: "sha256:0".into() }];
+    let call = Box::new(Execution { milliseconds: millis, ..Execution::new(skill, "go", json!({"n": 1}), outcome) });
+    let skills = vec![SkillUse { name: skill.into(), version: None, digest: "sha256:0".into() }];
     Run {
         skills, steps: vec![Step::Call(call)], tokens: Tokens::new(7, 3, 0), ..Run::new(Kind::Ask, "为什么\0失败")
     }

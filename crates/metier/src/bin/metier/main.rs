@@ -3,9 +3,11 @@
 mod cli;
 mod commands;
 mod context;
+mod narrator;
 mod options;
 mod output;
 mod review;
+mod piped;
 mod settings;
 mod tools;
 

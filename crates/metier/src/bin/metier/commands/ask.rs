@@ -1,10 +1,85 @@
+use std::path::PathBuf;
+
+use anyhow::{Context as _, bail};
+use metier_agent::{Ask, Runtime};
+use metier_journal::{Filter, Kind, Scope};
+use serde_json::{Map, Value};
+
 use crate::context::Context;
-use crate::output::Exit;
+use crate::narrator::Narrator;
+use crate::options::runtime::RuntimeOptions;
+use crate::output::{self, DIM, Exit};
+use crate::piped::Piped;
 
 /// Answer a request with the skill that fits
+///
+/// With no model, the skill's default action is filled from the request and the files, and its report is printed.
+/// With METIER_MODEL and METIER_BASE_URL, a model follows the skill and words the answer.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  metier ask \"Why did this Spark job fail?\" driver.log
+  kubectl logs my-pod | metier ask \"which errors are most frequent?\"
+  metier ask \"/log-analyzer\" app.log top_n=3
+  metier ask --continue \"and how do I fix it?\"")]
+pub struct Args {
+    /// What you want done. `/NAME` at its start calls a skill by name
+    request: String,
+    /// Files and folders, `-` for standard input, or NAME=VALUE for a parameter
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Carry on the last conversation, or answer its question
+    #[arg(long = "continue", short = 'c')]
+    carries_on: bool,
+    #[command(flatten)]
+    runtime: RuntimeOptions,
+}
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<Exit> {
-    anyhow::bail!("`ask` is not built yet")
+/// `NAME=VALUE`, unless a file has that name.
+fn parameter(word: &std::path::Path) -> Option<(String, Value)> {
+    let (name, value) = word.to_str().filter(|_| !word.exists())?.split_once('=')?;
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+    is_name.then(|| (name.to_owned(), value.into()))
+}
+
+fn last_conversation(runtime: &Runtime) -> anyhow::Result<String> {
+    let journal = runtime.journal().ok_or(metier_agent::Error::NoJournal)?;
+    let newest = journal.list(Filter { scope: Scope::Local, kind: Some(Kind::Ask), limit: 1, ..Filter::default() })?;
+    Ok(newest.into_iter().next().context("there is no conversation to continue; ask without --continue")?.id)
+}
+
+pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
+    let Args { mut request, mut files, carries_on, runtime: options } = args;
+    options.model.check()?;
+    let runtime = options.runtime(context.library()?)?;
+    let continues = carries_on.then(|| last_conversation(&runtime)).transpose()?;
+    // `ask driver.log`, and `ask --continue top_n=3` in reply to a question.
+    let first = PathBuf::from(&request);
+    let is_path =
+        request == "-" || (request.contains(['.', '/']) && first.exists() && first.parent() != Some("/".as_ref()));
+    if is_path || (carries_on && parameter(&first).is_some()) {
+        files.insert(0, std::mem::take(&mut request).into());
+    }
+    let params: Map<String, Value> = files.iter().filter_map(|word| parameter(word)).collect();
+    files.retain(|word| parameter(word).is_none());
+    if let Some(path) = files.iter().find(|path| path.to_str().is_none()) {
+        bail!("the name {} is not UTF-8; rename it, or give it on standard input", path.display());
+    }
+    let caller = options.caller()?;
+    let piped = Piped::take(&mut files, &caller.cancel)?;
+    let uploads = piped.copies.clone();
+    let ask = Ask { request, files, uploads, params, caller, continues, stream: !context.json, ..Ask::default() };
+    let narrator = Narrator::new(!context.json);
+    let answer = runtime.ask(ask, &|event| narrator.tell(event))?;
+    if context.json {
+        output::print_json(&answer)?;
+        return Ok(answer.status.into());
+    }
+    output::write(if answer.answer.ends_with('\n') { "" } else { "\n" })?;
+    for file in answer.files.iter().filter(|file| !answer.answer.contains(&*file.to_string_lossy())) {
+        output::print(format_args!("Wrote {}", metier_text::clean(&output::short_path(file))))?;
+    }
+    if answer.rounds > 0 {
+        output::note(format_args!("{DIM}run {}, {} tokens{DIM:#}", answer.run_id, answer.tokens.total));
+    }
+    Ok(answer.status.into())
 }

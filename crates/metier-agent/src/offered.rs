@@ -1,0 +1,101 @@
+//! What a model learns of the user's files: a description, and on request a part.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use metier_exec::Policy;
+use metier_text::{decode, shorten};
+
+use crate::quote::quote;
+
+/// A larger file is for a skill's script to read.
+const MAX_READ_BYTES: u64 = 64 << 20;
+const MAX_LISTED: usize = 100;
+/// Only so many files get their first line shown.
+const MAX_SAMPLED: usize = 5;
+const SAMPLE_BYTES: u64 = 4096;
+
+/// The real path, if it lies in what is offered. The error is the same whether or not something is there.
+pub fn resolve(policy: &Policy, path: &Path) -> io::Result<PathBuf> {
+    let real = policy.working_dir.join(path).canonicalize().ok();
+    let offered = || policy.offered.iter().filter_map(|offered| offered.canonicalize().ok());
+    (real.filter(|real| offered().any(|offered| real.starts_with(offered))))
+        .ok_or_else(|| io::Error::other("it is not among the attached files or in an allowed folder"))
+}
+
+fn listing(folder: &Path) -> io::Result<Vec<String>> {
+    let name = |entry: std::fs::DirEntry| {
+        entry.file_name().display().to_string() + if entry.path().is_dir() { "/" } else { "" }
+    };
+    let mut names: Vec<String> = folder.read_dir()?.flatten().map(name).collect();
+    names.sort();
+    Ok(names)
+}
+
+fn describe_one(path: &Path, with_sample: bool) -> io::Result<String> {
+    let metadata = path.metadata()?;
+    if metadata.is_dir() {
+        let names = listing(path)?;
+        return Ok(format!(
+            "a folder of {}: {}",
+            names.len(),
+            shorten(&names.join(", "), if with_sample { 200 } else { 40 })
+        ));
+    }
+    let mut start = Vec::new();
+    if with_sample && metadata.is_file() {
+        std::fs::File::open(path)?.take(SAMPLE_BYTES).read_to_end(&mut start)?;
+    }
+    let text = decode(&start);
+    Ok(match text.trim().split_once('\n') {
+        _ if text.contains('\0') => format!("{} bytes, not text", metadata.len()),
+        Some((first, _)) => format!("{} bytes, starting: {}", metadata.len(), shorten(&metier_text::mask(first), 120)),
+        None => format!("{} bytes", metadata.len()),
+    })
+}
+
+/// A line for each path, as marked data. Empty where there is none.
+pub fn describe(policy: &Policy) -> String {
+    let line = |(index, path): (usize, &PathBuf)| {
+        let shown = path.strip_prefix(&policy.working_dir).ok().filter(|rest| !rest.as_os_str().is_empty());
+        let description = describe_one(path, index < MAX_SAMPLED).unwrap_or_else(|error| error.to_string());
+        format!("{}: {description}\n", shown.unwrap_or(path).display())
+    };
+    let mut lines: String = policy.offered.iter().take(MAX_LISTED).enumerate().map(line).collect();
+    if policy.offered.len() > MAX_LISTED {
+        lines += &format!("and {} more; the user can attach their folder instead", policy.offered.len() - MAX_LISTED);
+    }
+    if lines.is_empty() { lines } else { quote("attached files", &lines) }
+}
+
+/// Numbered lines of an offered file, from `first` on and holding `find`; or the names in a folder.
+pub fn read(policy: &Policy, path: &str, first: usize, find: &str, room: usize) -> io::Result<String> {
+    let path = resolve(policy, Path::new(path))?;
+    let text = if path.is_dir() { listing(&path)?.join("\n") } else { metier_text::file::read(&path, MAX_READ_BYTES)? };
+    if text.contains('\0') {
+        return Err(io::Error::other("it is not text; a skill may be able to read it"));
+    }
+    // Masked whole, since a private key spans lines and only the first gives it away.
+    let (text, find) = (mask_keeping_lines(&text), find.to_lowercase());
+    let lines = (1..).zip(text.lines()).skip(first.saturating_sub(1));
+    let (mut shown, mut left) = (String::new(), room);
+    for (number, line) in lines.filter(|(_, line)| find.is_empty() || line.to_lowercase().contains(&find)) {
+        let line = format!("{number}: {line}\n");
+        let cost = metier_text::estimate_tokens(&line);
+        if cost + 20 > left && !shown.is_empty() {
+            return Ok(format!("{shown}… goes on with from_line={number}"));
+        }
+        left = left.saturating_sub(cost);
+        shown += &line;
+    }
+    Ok(if shown.is_empty() { format!("No such line among its {}.", text.lines().count()) } else { shown })
+}
+
+fn mask_keeping_lines(text: &str) -> String {
+    let (mut masked, mut copied) = (String::new(), 0);
+    for secret in metier_text::find_secrets(text) {
+        masked.extend([&text[copied..secret.start], "[masked]"].into_iter().chain(text[secret.clone()].matches('\n')));
+        copied = secret.end;
+    }
+    masked + &text[copied..]
+}

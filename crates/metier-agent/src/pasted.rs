@@ -1,0 +1,121 @@
+//! Telling a user's words from the log or table that they pasted among them.
+
+/// A request in its parts.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Parts<'a> {
+    pub words: String,
+    pub pasted: Vec<&'a str>,
+}
+
+/// Whether `word` is one that programs write and people don't: a time, a level, a class, a frame.
+fn is_machine_word(word: &str) -> bool {
+    const MARKS: &[&str] =
+        &["INFO", "WARN", "WARNING", "ERROR", "FATAL", "DEBUG", "SEVERE", "CRITICAL", "Traceback", "kernel"];
+    let core = word.trim_matches(|c: char| !c.is_alphanumeric());
+    let has_time = word.as_bytes().windows(8).any(|part| {
+        part.iter().enumerate().all(|(at, byte)| if at % 3 == 2 { *byte == b':' } else { byte.is_ascii_digit() })
+    });
+    let is_class = ["Exception", "Error"].iter().any(|end| core.len() > end.len() && core.ends_with(end));
+    has_time
+        || MARKS.contains(&core)
+        || (is_class && (core.contains('.') || word.ends_with(':')))
+        || word.starts_with("{\"")
+}
+
+/// A mention of an error is no paste: `what is java.io.IOException?` and `count the ERROR lines` have nothing to read.
+fn is_machine_line(line: &str) -> bool {
+    let marks: Vec<&str> = line.split_whitespace().filter(|word| is_machine_word(word)).collect();
+    let starts_so = marks.first().is_some_and(|mark| line.trim_start().starts_with(mark));
+    !is_question(line) && (starts_so || marks.len() > 1 || marks.iter().any(|mark| mark.ends_with([':', ']'])))
+}
+
+fn is_question(line: &str) -> bool {
+    line.trim_end().ends_with(['?', '？'])
+}
+
+/// The end of the sentence with which a user leads into a paste on the same line.
+fn lead_in(line: &str) -> usize {
+    let first_mark = line.split_whitespace().find(|word| is_machine_word(word));
+    let limit = first_mark.and_then(|mark| Some(line.find(mark)? + mark.find(|c: char| c.is_ascii()).unwrap_or(0)));
+    let before = &line[..limit.unwrap_or(0)];
+    let end = |stop: &str| before.find(stop).map(|at| at + stop.len());
+    ["? ", "？", "：", ": "].into_iter().find_map(end).filter(|&end| !line[..end].contains(['[', '/'])).unwrap_or(0)
+}
+
+fn fenced(request: &str) -> Option<Parts<'_>> {
+    let mut parts = Parts::default();
+    for (index, part) in request.split("```").enumerate() {
+        match part.split_once('\n') {
+            _ if index % 2 == 0 => parts.words += part,
+            Some((language, text)) if !language.trim().contains(' ') => parts.pasted.push(text),
+            _ => parts.pasted.push(part),
+        }
+    }
+    parts.words = parts.words.trim().to_owned();
+    (!parts.pasted.is_empty()).then_some(parts)
+}
+
+pub fn split(request: &str) -> Parts<'_> {
+    if let Some(parts) = fenced(request) {
+        return parts;
+    }
+    let request = request.trim();
+    let (first, rest) = request.split_once('\n').unwrap_or((request, ""));
+    let rest_is_pasted = || {
+        rest.lines().any(is_machine_line)
+            || first.trim_end().ends_with([':', '：'])
+            || rest.lines().filter(|line| !line.trim().is_empty()).nth(2).is_some()
+    };
+    let start = match () {
+        () if is_machine_line(first) => lead_in(first),
+        () if rest.is_empty() || !rest_is_pasted() => return Parts { words: request.to_owned(), pasted: Vec::new() },
+        () if is_question(request) && !is_question(first) && !first.trim_end().ends_with([':', '：']) => 0,
+        () => first.len(),
+    };
+    let (before, pasted) = request.split_at(start);
+    let (pasted, after) = pasted.rsplit_once('\n').filter(|(_, last)| is_question(last)).unwrap_or((pasted, ""));
+    Parts { words: format!("{before}\n{after}").trim().to_owned(), pasted: vec![pasted.trim()] }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LOG: &str = "24/01/02 10:00:01 INFO Executor: started\njava.lang.OutOfMemoryError: Java heap space";
+
+    #[test]
+    fn a_paste_is_found_wherever_the_question_stands() {
+        for (request, words) in [
+            (format!("Why did it fail?\n{LOG}"), "Why did it fail?"),
+            (format!("Why did it fail? {LOG}"), "Why did it fail?"),
+            (format!("{LOG}\n\nWhy did it fail?"), "Why did it fail?"),
+            (format!("作业为什么失败：{LOG}"), "作业为什么失败："),
+            (format!("看看这个\r\n{LOG}\n为什么？"), "为什么？"),
+            (LOG.to_owned(), ""),
+        ] {
+            let parts = split(&request);
+            assert!(parts.pasted.len() == 1 && parts.pasted[0].ends_with(LOG), "{parts:?}");
+            assert_eq!(parts.words, words);
+        }
+        assert_eq!(split("为什么？java.lang.OutOfMemoryError: heap").pasted, ["java.lang.OutOfMemoryError: heap"]);
+    }
+
+    #[test]
+    fn each_fence_is_a_file() {
+        assert_eq!(split("compare ```csv\na\n1\n``` with ```\na\n2\n```").pasted, ["a\n1\n", "a\n2\n"]);
+        assert_eq!(split("parse this table:\na,b\n1,2").pasted, ["a,b\n1,2"]);
+    }
+
+    #[test]
+    fn a_users_own_sentences_are_no_paste() {
+        for request in [
+            "Why did my job fail?\nIt ran well yesterday.",
+            "what is java.lang.OutOfMemoryError?",
+            "count the ERROR lines after noon",
+            "show errors since 10:00:00",
+            "",
+        ] {
+            assert_eq!(split(request), Parts { words: request.to_owned(), pasted: Vec::new() });
+        }
+    }
+}

@@ -1,0 +1,80 @@
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+
+use metier_journal::{Journal, SkillUse};
+use metier_route::{Decision, Request, RouteOptions, Router};
+use metier_skill::{Library, Skill};
+
+use crate::{Config, Error};
+
+/// With our instructions, the tools and a shortlist, this keeps a request that needs no skill under 1,000 tokens.
+const CATALOG_TOKENS: usize = 300;
+
+/// One state of the library, and its router. A request keeps the snapshot that it began with.
+pub struct Snapshot {
+    library: Arc<Library>,
+    options: RouteOptions,
+    journal: Option<Journal>,
+    opened: RwLock<Option<Arc<Opened>>>,
+    digests: Mutex<HashMap<String, String>>,
+}
+
+/// What depends on which skills are hidden.
+struct Opened {
+    hidden: Arc<std::collections::BTreeSet<String>>,
+    router: Arc<Router>,
+    catalog: OnceLock<String>,
+}
+
+impl Snapshot {
+    pub(crate) fn new(library: Arc<Library>, config: &Config) -> Self {
+        let (options, journal) = (config.route.clone(), config.journal.clone());
+        Self { library, options, journal, opened: RwLock::default(), digests: Mutex::default() }
+    }
+
+    pub fn library(&self) -> &Arc<Library> {
+        &self.library
+    }
+
+    /// Opened at the first call, and again when a skill is hidden or brought back.
+    pub fn router(&self) -> Result<Arc<Router>, Error> {
+        Ok(self.open()?.router.clone())
+    }
+
+    /// It is not journalled.
+    pub fn route(&self, request: &Request) -> Result<Decision, Error> {
+        Ok(self.open()?.router.route(request))
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.opened.read().is_ok_and(|opened| opened.is_some())
+    }
+
+    pub(crate) fn catalog(&self) -> Result<String, Error> {
+        let opened = self.open()?;
+        Ok(opened.catalog.get_or_init(|| opened.router.catalog(CATALOG_TOKENS).to_string()).clone())
+    }
+
+    fn open(&self) -> Result<Arc<Opened>, Error> {
+        let hidden = self.journal.as_ref().map(Journal::hidden).unwrap_or_default();
+        let current = |slot: &Option<Arc<Opened>>| slot.clone().filter(|opened| opened.hidden == hidden);
+        if let Some(opened) = current(&self.opened.read().unwrap_or_else(PoisonError::into_inner)) {
+            return Ok(opened);
+        }
+        let mut slot = self.opened.write().unwrap_or_else(PoisonError::into_inner);
+        if let Some(opened) = current(&slot) {
+            return Ok(opened);
+        }
+        let mut options = self.options.clone();
+        options.hidden.extend(hidden.iter().cloned());
+        let router = Arc::new(Router::open(self.library.clone(), options)?);
+        Ok(slot.insert(Arc::new(Opened { hidden, router, catalog: OnceLock::new() })).clone())
+    }
+
+    /// A skill's version and digest. Its files are read once for each snapshot.
+    pub(crate) fn identify(&self, skill: &Skill) -> SkillUse {
+        let mut digests = self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        let digest = digests.entry(skill.name.clone()).or_insert_with(|| skill.digest().unwrap_or_default());
+        SkillUse { name: skill.name.clone(), version: skill.version.clone(), digest: digest.clone() }
+    }
+}

@@ -1,0 +1,109 @@
+//! The tools as a model is told of them.
+
+use metier_skill::{Action, Skill};
+use serde_json::{Value, json};
+
+use crate::Tool;
+
+pub const FIND_SKILLS: &str = "find_skills";
+pub const LOAD_SKILL: &str = "load_skill";
+pub const READ_SKILL_FILE: &str = "read_skill_file";
+pub const READ_FILE: &str = "read_file";
+pub const RECALL: &str = "recall";
+pub const RUN_SCRIPT: &str = "run_script";
+
+/// Providers take names of at most 64 letters, digits, hyphens and underscores.
+const MAX_NAME: usize = 64;
+
+fn tool(name: &str, description: &str, required: &[&str], properties: Value) -> Tool {
+    let parameters = json!({"type": "object", "properties": properties, "required": required});
+    Tool { name: name.to_owned(), description: description.to_owned(), parameters }
+}
+
+pub fn own(name: &str) -> Tool {
+    let (text, number) = (json!({"type": "string"}), json!({"type": "integer"}));
+    match name {
+        FIND_SKILLS => tool(name, "Search the skills by task or domain.", &["query"], json!({"query": text})),
+        LOAD_SKILL => tool(name, "Get a skill's instructions and tools.", &["name"], json!({"name": text})),
+        READ_SKILL_FILE => tool(
+            name,
+            "Read a file of a loaded skill; with `question`, only the sections that match.",
+            &["skill", "path"],
+            json!({"skill": text, "path": text, "question": text}),
+        ),
+        READ_FILE => tool(
+            name,
+            "Read part of an attached or produced file; with `find`, only lines that hold that text. Prefer a skill's tools.",
+            &["path"],
+            json!({"path": text, "from_line": number, "find": text}),
+        ),
+        RECALL => tool(
+            name,
+            "Get back a result that was cut or shrunk.",
+            &["handle"],
+            json!({"handle": text, "offset": number}),
+        ),
+        _ => tool(
+            name,
+            "Run a script of a loaded skill in a sandbox. There is no shell. Files that it writes reach the user.",
+            &["skill", "script"],
+            json!({"skill": text, "script": text, "args": {"type": "array", "items": text}}),
+        ),
+    }
+}
+
+/// `SKILL__ACTION`, with a hash at its end where it had to be changed to fit.
+pub fn name_of(skill: &Skill, action: &str) -> String {
+    let whole = format!("{}__{action}", skill.name);
+    let mut name = whole.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_', "_");
+    if name != whole || name.len() > MAX_NAME {
+        name.truncate(MAX_NAME - 9);
+        name += &format!("_{:08x}", metier_search::key(&whole) as u32);
+    }
+    name
+}
+
+pub fn of_action(skill: &Skill, name: &str, action: &Action) -> Tool {
+    let mut parameters = portable(&action.input);
+    parameters["type"] = "object".into();
+    if !parameters["properties"].is_object() {
+        parameters["properties"] = json!({});
+    }
+    let description = if action.description.is_empty() { &skill.description } else { &action.description };
+    Tool { name: name_of(skill, name), description: metier_text::clean(description).into_owned(), parameters }
+}
+
+/// A schema without our own keywords, which some providers refuse.
+fn portable(schema: &Value) -> Value {
+    let is_ours = |key: &str, value: &Value| {
+        (key.starts_with("x-") && !value.is_object()) || (key == "format" && value == "path")
+    };
+    match schema {
+        Value::Object(fields) => {
+            let mut kept: Value = fields
+                .iter()
+                .filter(|(key, value)| !is_ours(key, value))
+                .map(|(key, value)| (key, portable(value)))
+                .collect();
+            if schema["format"] == "path" && !fields.contains_key("description") {
+                kept["description"] = "A path".into();
+            }
+            kept
+        }
+        Value::Array(items) => items.iter().map(portable).collect(),
+        other => other.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_skill_gets_a_valid_name_of_its_own() {
+        let names = ["差旅", "报销", &"a".repeat(70), &"a".repeat(71), "plugin:x"]
+            .map(|name| name_of(&Skill { name: name.to_owned(), ..Skill::default() }, "run"));
+        assert_eq!(std::collections::HashSet::from(names.clone()).len(), names.len());
+        assert!(names.iter().all(|name| name.len() <= MAX_NAME && name.is_ascii() && !name.contains(':')));
+    }
+}
