@@ -3,10 +3,9 @@
 use std::cell::OnceCell;
 
 use super::trace::{self, Shape};
-use super::{Header, Level, Record};
+use super::{Dated, Header, Level, Record};
 use crate::Chunk;
 use crate::prefilter::Search;
-use crate::time::Stamp;
 
 /// How far before the end of a chunk a timestamp is looked for, to cut there.
 const LOOK_BACK: usize = 128 * 1024;
@@ -106,12 +105,12 @@ pub struct Records<'a> {
     line: u64,
     /// The header of the line at `at`, where that was already read.
     ahead: Option<Header>,
-    stamp: Option<Stamp>,
+    dated: Dated<'a>,
 }
 
 impl<'a> Records<'a> {
     pub fn new(chunk: &'a Chunk<'a>, search: Option<Search<'a>>) -> Self {
-        Self { chunk, search, at: 0, line: chunk.first_line, ahead: None, stamp: None }
+        Self { chunk, search, at: 0, line: chunk.first_line, ahead: None, dated: Dated::default() }
     }
 
     fn line_from(&self, start: usize) -> &'a [u8] {
@@ -156,9 +155,11 @@ impl<'a> Records<'a> {
         let line = self.line;
         self.line += open.lines as u64;
         self.at = end + 1;
-        self.stamp = header.stamp.or(self.stamp);
+        if header.stamp.is_some() || header.is_json {
+            self.dated = Dated::by(&header, &text[start..start + first.len()]);
+        }
         let raw = text[start..end].trim_end_matches('\n');
-        Record { file: &self.chunk.file, line, raw, header, stamp: self.stamp, structured: OnceCell::new() }
+        Record { file: &self.chunk.file, line, raw, header, dated: self.dated, structured: OnceCell::new() }
     }
 }
 

@@ -217,6 +217,7 @@ fn level_at(line: &[u8], at: usize, length: usize, follows_time: bool) -> Option
         [letter] if follows_time && after == b' ' && before == b' ' => return Some((Level::lettered(*letter)?, 1)),
         [letter, b'/', ..] if follows_time => return Some((Level::lettered(*letter)?, 1)),
         _ if after == b':' && trace::is_detail_of_postgres(word) => return Some((Level::Info, length)),
+        b"LOG" if after == b':' => return Some((Level::Info, length)),
         b"System" if before == b'[' && after == b']' => return Some((Level::Info, length)),
         _ => {}
     }
@@ -227,7 +228,7 @@ fn level_at(line: &[u8], at: usize, length: usize, follows_time: bool) -> Option
             .iter()
             .any(|name| name.eq_ignore_ascii_case(key))
     } else if word.iter().all(u8::is_ascii_uppercase) && word != b"LOG" && word != b"FAIL" {
-        after != b'=' && (before != b'-' || after == b'-')
+        after != b'=' && !matches!(before, b'/' | b'_' | b'.') && (before != b'-' || after == b'-')
     } else {
         let is_first = follows_time || line[..at].ends_with(b": ") || line[..at].ends_with(b"| ") || before == b'\n';
         let closes = line[at + length..].trim_ascii_start().first();

@@ -36,7 +36,9 @@ fn past_fields(mut rest: &str) -> &str {
     }
     let is_piped = rest.trim_ascii_start().starts_with('|');
     loop {
-        rest = rest.trim_start_matches([' ', '\t', ']', '>', '|', ':', '-', ',', '#', '*']);
+        rest = rest.trim_start_matches([' ', '\t', ']', '>', '|', ':', '-', ',']);
+        // Redis's mark of a level.
+        rest = rest.strip_prefix("# ").or_else(|| rest.strip_prefix("* ")).unwrap_or(rest);
         let (word, after) = rest.split_at(field_length(rest));
         let following = after.trim_ascii_start();
         if following.is_empty() || trace::shape(rest.as_bytes()) == Shape::Exception {
@@ -50,7 +52,10 @@ fn past_fields(mut rest: &str) -> &str {
             rest = after;
         } else if let Some(message) = dashed.filter(|message| !is_group || !message.starts_with('[')) {
             return message;
-        } else if is_group || (is_number && !is_piped && is_field(following)) {
+        } else if is_group
+            || word.strip_prefix('*').is_some_and(|id| id.parse::<u64>().is_ok())
+            || (is_number && !is_piped && is_field(following))
+        {
             rest = after;
         } else if is_piped {
             return rest;

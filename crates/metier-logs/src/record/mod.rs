@@ -30,20 +30,34 @@ pub struct Record<'a> {
     /// Its lines as they stand in the file, less colour codes and the last line feed.
     pub raw: &'a str,
     pub(crate) header: Header,
-    /// Its own timestamp, or else the last one before it.
-    stamp: Option<Stamp>,
+    /// By its own first line, or else by the last line before it that may have a time.
+    dated: Dated<'a>,
     structured: OnceCell<Option<Structured>>,
+}
+
+/// Where a time is to be found. JSON is parsed only if it is asked for.
+#[derive(Clone, Copy, Debug, Default)]
+struct Dated<'a> {
+    stamp: Option<Stamp>,
+    json: Option<&'a str>,
+}
+
+impl<'a> Dated<'a> {
+    fn by(header: &Header, line: &'a str) -> Self {
+        Self { stamp: header.stamp, json: header.is_json.then(|| &line[header.payload..]) }
+    }
 }
 
 impl<'a> Record<'a> {
     /// One line, whatever is around it.
     pub(crate) fn of_line(file: &'a LogFile, line: u64, raw: &'a str) -> Self {
         let header = Header::of(raw.as_bytes());
-        Self { file, line, raw, stamp: header.stamp, header, structured: OnceCell::new() }
+        Self { file, line, raw, dated: Dated::by(&header, raw), header, structured: OnceCell::new() }
     }
 
     pub(crate) fn stamp(&self) -> Option<Stamp> {
-        self.structured().and_then(|json| json.stamp).or(self.stamp)
+        let inherited = || Structured::parse(self.dated.json?)?.stamp;
+        self.structured().map_or_else(inherited, |json| json.stamp).or(self.dated.stamp)
     }
     fn structured(&self) -> Option<&Structured> {
         let parse = || Structured::parse(&self.first_line()[self.header.payload..]);

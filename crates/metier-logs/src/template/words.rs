@@ -108,7 +108,7 @@ fn word_end(bytes: &[u8], start: usize) -> (usize, u8) {
             let next = bytes.get(end + 1).map_or(BREAK, |next| CLASS[usize::from(*next)]);
             let goes_on = match byte {
                 b'.' => bytes.get(end + 1) != Some(&b'.') || bytes.get(end + 2) == Some(&b'/'),
-                b':' => bytes[end..].starts_with(b"://") || (next & BREAK == 0 && is_hex_group(bytes, start, end)),
+                b':' => bytes[end..].starts_with(b"://") || is_hex_group(bytes, start, end),
                 b'=' => next & BREAK == 0 && bytes[start..end].contains(&b'/'),
                 _ => class == JOINT || (class == WIDE && bytes[start] == b'/'),
             };
@@ -125,7 +125,8 @@ fn word_end(bytes: &[u8], start: usize) -> (usize, u8) {
 /// Whether the colon at `end` is inside a MAC or IPv6 address.
 fn is_hex_group(bytes: &[u8], start: usize, end: usize) -> bool {
     let following = bytes[end + 1..].iter().take_while(|byte| byte.is_ascii_alphanumeric());
-    following.clone().count() <= 4
+    let length = following.clone().count();
+    ((1..=4).contains(&length) || bytes[end..].starts_with(b"::"))
         && following.chain(&bytes[start..end]).all(|byte| byte.is_ascii_hexdigit() || *byte == b':')
 }
 

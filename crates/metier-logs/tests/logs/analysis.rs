@@ -1,0 +1,94 @@
+use metier_logs::{Analysis, TimeRange};
+use metier_outcome::Outcome;
+use metier_text::{Language, estimate_tokens};
+
+use crate::pasted;
+
+pub fn analyze(log: &str) -> Outcome {
+    Analysis { range: TimeRange::default(), top_n: 10, language: Language::En, suggestions: &[] }
+        .run(&pasted(log))
+        .unwrap()
+}
+
+fn word(random: &mut fastrand::Rng) -> String {
+    (0..7).map(|_| random.char('g'..='z')).collect()
+}
+
+#[test]
+fn no_spelling_of_a_level_slips_past_the_prefilter() {
+    let errors = [
+        "2026-03-01 10:00:00 SEVERE x",
+        "[10:00:00 FTL] x",
+        "2026/03/01 10:00:00 [crit] x",
+        "2026/03/01 10:00:00 [alert] x",
+        "E0301 10:00:00.000000 1 a.go:1] x",
+        "F1201 10:00:00.000000 1 a.go:1] x",
+        "web-1 | E0301 10:00:00.000000 1 a.go:1] x",
+        "03-01 10:00:00.811 1 2 E Tag: x",
+        "{\"level\":50,\"msg\":\"x\"}",
+        "{\"level\": 60, \"msg\": \"x\"}",
+        "{\"s\":\"F\",\"msg\":\"x\"}",
+        "{\"PRIORITY\":\"3\",\"MESSAGE\":\"x\"}",
+        "<11>Mar  1 10:00:00 a b: x",
+        "2026-03-01 10:00:00 严重 x",
+        "fail: Shop[0]",
+        "1.1.1.1 - - [01/Mar/2026:10:00:00 +0000] \"GET / HTTP/1.1\" 511 0",
+        "Mar  1 10:00:00 web kernel: a[1]: segfault at 0",
+    ];
+    for line in errors {
+        assert_eq!(analyze(line).data["total_errors"], 1, "{line}");
+    }
+}
+
+#[test]
+fn talk_of_errors_is_no_error() {
+    for words in [
+        "re-mounted. Opts: errors=remount-ro",
+        "done, no error",
+        "done: failed: 0",
+        "rotated /var/log/error.log",
+        "started failover",
+        "检查完成，无异常",
+    ] {
+        assert_eq!(analyze(&format!("Mar  1 10:00:00 web1 app[1]: {words}")).data["total_errors"], 0, "{words}");
+    }
+}
+
+#[test]
+fn vague_exceptions_are_told_apart_by_their_messages() {
+    let outcome = analyze("Error: connect refused\n    at f (a.js:1:1)\nError: bad input\n    at g (a.js:2:1)\n");
+    assert_eq!(outcome.data["error_types"][1]["type"], "Error: connect refused");
+}
+
+#[test]
+fn the_total_is_exact_past_the_limit_of_kinds() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let line = |number| {
+        if number % 10 == 0 {
+            "ERROR the usual\n".to_owned()
+        } else {
+            format!("ERROR {} {}\n", word(&mut random), word(&mut random))
+        }
+    };
+    let outcome = analyze(&(0..30_000).map(line).collect::<String>());
+    assert_eq!(
+        [&outcome.data["total_errors"], &outcome.data["error_types"][0]["count"], &outcome.data["other_errors"]],
+        [30_000, 3000, 26_991]
+    );
+    assert!(outcome.warnings[0].contains("only in the total"));
+}
+
+#[test]
+fn long_messages_fit_the_budget_and_a_rare_fatal_error_shows() {
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut line = |level| {
+        format!(
+            "2026-03-01T10:00:00.123+08:00 {level} {}\n",
+            (0..90).map(|_| word(&mut random)).collect::<Vec<_>>().join(" ")
+        )
+    };
+    let log: String = (0..30).map(|number| line(["ERROR", "WARN"][number % 2]).repeat(2)).collect();
+    let outcome = analyze(&format!("{log}FATAL the end, password=hunter22\n"));
+    assert!(estimate_tokens(&serde_json::to_string(&outcome).unwrap()) < 1800);
+    assert!(outcome.data["summary"].as_str().unwrap().contains("fatal: the end, password=[masked]"));
+}

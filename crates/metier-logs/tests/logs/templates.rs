@@ -1,0 +1,68 @@
+use metier_text::Language;
+
+use crate::pasted;
+
+pub fn templates(log: &str) -> Vec<String> {
+    let data = metier_logs::patterns(&pasted(log), 0, false, Language::En).unwrap().data;
+    data["patterns"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|pattern| pattern["template"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+fn filled(form: &str, values: &str) -> Vec<String> {
+    templates(
+        &values
+            .split('|')
+            .map(|value| format!("2026-03-01 10:00:00 INFO app: {}\n", form.replace("{}", value)))
+            .collect::<String>(),
+    )
+}
+
+#[test]
+fn values_are_masked() {
+    for (form, values) in [
+        ("Read {} from disk", "12 KB|3.5 MB|7"),
+        ("Opened {} for writing", "/var/a|hdfs://nn:8020/x/day=b|notes.txt"),
+        ("Peer {} left", "10.0.0.1|db.example.com|fe80::ab:cd|localhost"),
+        ("Session closed for user {}", "ann|bo"),
+        ("Vacuumed table {} in time", "orders|items|users|carts"),
+        ("Job done, owner={}", "ann|bo|chen|dev"),
+        ("用户{}登录失败", "张三|李四|王小五|赵六"),
+        ("订单{}已发货", "A1001|A1002"),
+    ] {
+        assert_eq!(filled(form, values), [form.replace("{}", "<*>")]);
+    }
+}
+
+#[test]
+fn different_events_stay_apart() {
+    for (form, values) in [
+        ("VM 12 {} by the host", "started|paused|resumed|stopped"),
+        ("Served {} /a in 3 ms", "GET|POST|PUT|DELETE"),
+        ("Link 3 is {} now", "up|down"),
+        ("{} (command 12)", "boot|halt|wait|drain|join"),
+    ] {
+        assert_eq!(filled(form, values).len(), values.split('|').count(), "{form}");
+    }
+}
+
+#[test]
+fn a_name_that_never_varies_stays() {
+    assert_eq!(filled("log4j sent {} to s3", "1|2|3"), ["log4j sent <*> to s3"]);
+}
+
+#[test]
+fn the_order_of_lines_changes_no_count() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let names = ["ann", "bo", "chen", "dev", "eve", "fay", "gus", "hal"];
+    let mut lines: Vec<String> = (0..40)
+        .map(|_| format!("Moved queue {} to worker {} again\n", names[random.usize(..8)], names[random.usize(..8)]))
+        .collect();
+    for _ in 0..5 {
+        random.shuffle(&mut lines);
+        assert_eq!(templates(&lines.concat()), ["Moved queue <*> to worker <*> again"]);
+    }
+}
