@@ -1,0 +1,165 @@
+//! The tables of a document, and the sentences around them.
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::message::Result;
+use crate::table::unique;
+use crate::{Block, DateOrder, Document, Message, Outline, Table, layout, message};
+
+#[derive(Debug, Default)]
+pub struct Content {
+    pub tables: Vec<Table>,
+    pub text: Vec<Sentence>,
+    pub warnings: Vec<Message>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sentence {
+    pub section: String,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
+}
+
+/// What the user knows better than the cells tell.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub struct Hints {
+    pub header_rows: Option<usize>,
+    pub date_order: Option<DateOrder>,
+}
+
+impl Content {
+    pub fn of(document: Document, hints: Hints) -> Self {
+        let mut content = Self { warnings: document.warnings, ..Self::default() };
+        let (mut outline, mut names, mut caption) = (Outline::default(), FxHashSet::default(), None);
+        for block in &document.blocks {
+            outline.follow(block);
+            let last_caption = caption.take();
+            match block {
+                Block::Text(text) => {
+                    caption = Some(text.as_str()).filter(|text| is_caption(text));
+                    content.add_text(text, &outline);
+                }
+                Block::Grid(grid) => {
+                    let regions = layout::regions(grid, hints.header_rows);
+                    let is_one_of_several = regions.len() > 1;
+                    for region in regions {
+                        let title = region.above.iter().find(|line| !line.contains([':', '：'])).cloned();
+                        let given =
+                            [grid.caption(), last_caption.unwrap_or_default()].into_iter().find(|it| !it.is_empty());
+                        let heading =
+                            outline.innermost().filter(|it| !it.is_empty() && (title.is_none() || !is_one_of_several));
+                        let name = given.or(heading).map(str::to_owned).or(title);
+                        let mut table = Table::new(grid.clone(), region, hints.date_order);
+                        table.name =
+                            unique(name.unwrap_or_else(|| format!("table {}", content.tables.len() + 1)), &mut names);
+                        table.section = outline.section();
+                        table.notes.iter().for_each(|note| content.add_text(note, &outline));
+                        content.tables.extend((!table.columns.is_empty()).then_some(table));
+                    }
+                }
+                Block::Heading { .. } | Block::Page(_) => {}
+            }
+        }
+        content
+    }
+
+    fn add_text(&mut self, text: &str, outline: &Outline) {
+        let sentence = |text| Sentence { section: outline.section(), text, page: outline.page };
+        self.text.extend(sentences(text).into_iter().map(sentence));
+    }
+
+    /// Keeps what `wanted` names: a table by its name or number, or all under a heading or in a sheet.
+    pub fn select(&mut self, wanted: &str) -> Result<()> {
+        let lower = wanted.trim().to_lowercase();
+        let padded = |text: &str| format!("{0}{1}{0}", Outline::SEPARATOR, text.to_lowercase());
+        let is_under = |section: &str| padded(section).contains(&padded(&lower));
+        let has_section = self.text.iter().any(|sentence| is_under(&sentence.section));
+        type Test<'a> = &'a dyn Fn(usize, &Table) -> bool;
+        let tests: [Test; 3] = [
+            &|_, table| is_under(&table.section) || table.name.to_lowercase() == lower,
+            &|index, _| !has_section && lower.parse() == Ok(index + 1),
+            &|_, table| !has_section && lower.parse::<u8>().is_err() && table.name.to_lowercase().contains(&lower),
+        ];
+        let chosen = |test: Test| self.tables.iter().enumerate().map(|(index, it)| test(index, it)).collect::<Vec<_>>();
+        let keep = tests.into_iter().map(chosen).find(|keep| keep.contains(&true));
+        if keep.is_none() && !has_section {
+            let names = self.tables.iter().map(|table| table.name.as_str()).collect::<Vec<_>>().join(", ");
+            let names = metier_text::shorten(&names, 400);
+            return Err(message!(
+                "it has no table {wanted}; choose one of: {names}",
+                "没有名为 {wanted} 的表格，可选：{names}"
+            ));
+        }
+        let mut keep = keep.unwrap_or_default().into_iter();
+        self.tables.retain(|_| keep.next().unwrap_or(false));
+        self.text.retain(|sentence| is_under(&sentence.section));
+        Ok(())
+    }
+
+    /// Those of the file, and of each table.
+    pub fn all_warnings(&self) -> Vec<Message> {
+        let of_table = |table: &Table| {
+            let named = |warning: Message| if self.tables.len() > 1 { warning.about(&table.name) } else { warning };
+            table.warnings().into_iter().map(named).collect::<Vec<_>>()
+        };
+        self.warnings.iter().cloned().chain(self.tables.iter().flat_map(of_table)).collect()
+    }
+}
+
+/// Like `Table 2: Hotels` or `表1 住宿标准`.
+fn is_caption(text: &str) -> bool {
+    let rest = ["Table ", "表", "附表"].iter().find_map(|start| text.strip_prefix(start));
+    text.len() < 120
+        && rest.is_some_and(|rest| {
+            rest.trim_start().starts_with(|c: char| c.is_numeric() || "一二三四五六七八九".contains(c))
+        })
+}
+
+/// Splits a paragraph at the ends of sentences, and of lines that were not merely wrapped.
+fn sentences(paragraph: &str) -> Vec<String> {
+    let width = |line: &str| line.chars().map(|c| 1 + usize::from(!c.is_ascii())).sum::<usize>();
+    let mut found = vec![String::new()];
+    let mut previous = "";
+    for line in paragraph.lines().map(str::trim) {
+        let is_item =
+            line.starts_with(['-', '*', '•']) || (line.starts_with('第') && line.chars().take(6).any(|c| c == '条'));
+        if is_item || (width(previous) < 60 && !line.starts_with(char::is_lowercase)) {
+            found.push(String::new());
+        }
+        let mut rest = line.trim_start_matches(['*', '•']).trim_start_matches("- ").trim_start().chars().peekable();
+        if let Some(open) = found.last_mut().filter(|open| open.ends_with(|c: char| c.is_ascii())) {
+            open.push(' ');
+        }
+        while let (Some(c), Some(open)) = (rest.next(), found.last_mut()) {
+            open.push(c);
+            let follows_word =
+                || open.len() > 4 && !["e.g.", "i.e.", " No.", " vs."].iter().any(|short| open.ends_with(short));
+            if "。！？；".contains(c)
+                || (".!?".contains(c) && rest.peek().is_none_or(|&next| next == ' ') && follows_word())
+            {
+                found.push(String::new());
+            }
+        }
+        previous = line;
+    }
+    found
+        .iter()
+        .map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "))
+        .filter(|text| !text.is_empty())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wrapped_lines_join_and_short_ones_stand_alone() {
+        let text = "Employees who travel for more than four hours in one day may claim\n$12.50 a meal. Keep receipts.\nParis 150\nRome 120";
+        let first = "Employees who travel for more than four hours in one day may claim $12.50 a meal.";
+        assert_eq!(sentences(text), [first, "Keep receipts.", "Paris 150", "Rome 120"]);
+        assert_eq!(sentences("住宿每晚500元；餐补100元。"), ["住宿每晚500元；", "餐补100元。"]);
+    }
+}

@@ -1,0 +1,161 @@
+//! The action `diff-compare`: pair the tables, then their columns, then their rows.
+
+mod columns;
+mod impact;
+mod join;
+mod key;
+mod pair;
+mod rows;
+mod tables;
+mod text;
+
+use std::path::PathBuf;
+
+use metier_outcome::Outcome;
+use metier_text::Language;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use self::rows::{Counts, Difference};
+use crate::message::Result;
+use crate::parse::{at_most, default_limit, name, pdf_not_supported};
+use crate::{Content, Document, Hints, Message, message, read};
+
+#[derive(Debug, Deserialize)]
+pub struct Compare {
+    pub old: Input,
+    pub new: Input,
+    /// Columns that identify a row, as a list or with commas between them.
+    #[serde(default)]
+    pub key: Json,
+    /// A table's name or number, or a list of two: the old one and the new one.
+    #[serde(default)]
+    pub table: Json,
+    /// Changes to list; 0 is all.
+    #[serde(default = "default_limit")]
+    pub limit: usize,
+    #[serde(flatten)]
+    pub hints: Hints,
+    #[serde(default)]
+    pub language: Language,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+pub enum Input {
+    File(PathBuf),
+    /// A list of rows, or a table, the tables or the whole `data` from `table-parse`.
+    Rows(Json),
+}
+
+impl Input {
+    fn read(&self, table: Option<String>, hints: Hints) -> Result<Content> {
+        let mut content = match self {
+            Self::File(path) => {
+                let is_named_pdf = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf"));
+                let document = if is_named_pdf { None } else { Some(Document::read(path)?) };
+                Content::of(document.filter(|document| !document.is_pdf()).ok_or_else(pdf_not_supported)?, hints)
+            }
+            Self::Rows(rows) => {
+                let tables = rows.get("tables").unwrap_or(rows);
+                let document = Document { blocks: read::json::read(&tables.to_string())?, warnings: Vec::new() };
+                let text = rows.get("text").and_then(|text| Vec::deserialize(text).ok()).unwrap_or_default();
+                Content { text, ..Content::of(document, hints) }
+            }
+        };
+        table.map_or(Ok(()), |wanted| content.select(&wanted))?;
+        let is_list = matches!(self, Self::Rows(Json::Array(_)));
+        if content.tables.is_empty() && content.text.is_empty() && !is_list {
+            return Err(message!("it is empty; check that it was saved completely", "内容为空，请确认是否已完整保存"));
+        }
+        Ok(content)
+    }
+
+    fn label(&self, side: &str) -> String {
+        match self {
+            Self::File(path) => path.display().to_string(),
+            Self::Rows(_) => side.to_owned(),
+        }
+    }
+}
+
+pub fn compare(request: &Compare) -> Outcome {
+    run(request).unwrap_or_else(|error| Outcome::error(error.text(request.language)))
+}
+
+fn names(value: &Json) -> Vec<String> {
+    value.as_array().map_or_else(|| Vec::from_iter(name(value)), |list| list.iter().filter_map(name).collect())
+}
+
+fn run(request: &Compare) -> Result<Outcome> {
+    let (language, wanted, key) = (request.language, names(&request.table), names(&request.key));
+    let (old_label, new_label) = (request.old.label("old"), request.new.label("new"));
+    let (old, new) = rayon::join(
+        || request.old.read(wanted.first().cloned(), request.hints).map_err(|error| error.about(&old_label)),
+        || request.new.read(wanted.last().cloned(), request.hints).map_err(|error| error.about(&new_label)),
+    );
+    let (mut old, mut new) = (old?, new?);
+    let pairing =
+        tables::pair(&mut old, &mut new).map_err(|error| error.about(format_args!("{old_label}, {new_label}")))?;
+
+    let has_key =
+        |&(a, b): &(usize, usize)| key::named(&pair::Pair::by_name(&old.tables[a], &new.tables[b]), &key).is_ok();
+    let is_key_somewhere = pairing.pairs.len() > 1 && pairing.pairs.iter().any(has_key);
+    let keyless: Vec<bool> = pairing.pairs.iter().map(|pair| is_key_somewhere && !has_key(pair)).collect();
+    let (mut room, mut differences) = (at_most(request.limit), Vec::new());
+    for (&(a, b), keyless) in pairing.pairs.iter().zip(keyless) {
+        let difference = rows::compare(&mut old.tables[a], &mut new.tables[b], if keyless { &[] } else { &key }, room)?;
+        room -= difference.changes.len();
+        differences.push(difference);
+    }
+    // A CSV file has nowhere to keep a document's text, so its absence there is no change.
+    let has_text = |content: &Content| !content.text.is_empty();
+    let mut text = if has_text(&old) && has_text(&new) { text::compare(&old.text, &new.text) } else { Vec::new() };
+
+    let about =
+        |content: &Content, label: &str| content.all_warnings().iter().map(|it| it.about(label)).collect::<Vec<_>>();
+    let mut warnings = [about(&old, &old_label), about(&new, &new_label)].concat();
+    warnings.extend(differences.iter_mut().flat_map(|difference| std::mem::take(&mut difference.warnings)));
+    let counts = differences.iter().fold(Counts::default(), |sum, difference| sum + difference.counts);
+    let change_count: usize = differences.iter().map(|difference| difference.change_count).sum();
+    let text_change_count = text.len();
+    text.truncate(at_most(request.limit));
+    let changes: Vec<Json> =
+        differences.iter_mut().flat_map(|difference| std::mem::take(&mut difference.changes)).collect();
+    let is_reshaped =
+        differences.iter().any(|it| !it.columns.is_empty()) || !pairing.added.is_empty() || !pairing.removed.is_empty();
+    let identical = change_count + text_change_count == 0 && !is_reshaped;
+    let summary = summary(counts, &differences, identical, text_change_count);
+    let first = differences.first();
+    let mut data = json!({
+        "key": first.map_or(&[][..], |difference| &difference.key),
+        "identical": identical,
+        "counts": counts,
+        "columns": first.map_or(&columns::Changes::default(), |difference| &difference.columns),
+        "changes": [],
+        "change_count": change_count,
+        "text_changes": text,
+        "text_change_count": text_change_count,
+        "tables": differences,
+        "tables_added": pairing.added,
+        "tables_removed": pairing.removed,
+    });
+    data["changes"] = changes.into();
+    let files = [&request.old, &request.new].into_iter().filter(|input| matches!(input, Input::File(_)));
+    let outcome = Outcome { data, ..Outcome::ok(()) }.with_message(summary.text(language));
+    Ok(outcome
+        .with_warnings(warnings.iter().map(|it| it.text(language)))
+        .with_sources(files.map(|file| file.label(""))))
+}
+
+fn summary(counts: Counts, differences: &[Difference], identical: bool, sentences: usize) -> Message {
+    let Counts { added, removed, changed, unchanged } = counts;
+    match differences {
+        _ if identical => message!("No differences.", "没有差异。"),
+        [] => message!("Sentences that differ: {sentences}.", "有 {sentences} 处文字不同。"),
+        _ => message!(
+            "Rows: {changed} changed, {added} added, {removed} removed, {unchanged} unchanged.",
+            "{changed} 行修改，{added} 行新增，{removed} 行删除，{unchanged} 行未变。"
+        ),
+    }
+}

@@ -1,0 +1,108 @@
+//! Two versions of a table, with the columns that they share.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::value::{Value, narrow};
+use crate::{Column, Kind, Table};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Old = 0,
+    New = 1,
+}
+
+pub(super) const SIDES: [Side; 2] = [Side::Old, Side::New];
+
+/// A column's position in the old table and in the new one.
+pub(super) type Link = [usize; 2];
+
+pub(super) struct Pair<'a> {
+    pub tables: [&'a Table; 2],
+    pub links: Vec<Link>,
+}
+
+/// A name without its case, spaces and underscores.
+pub(super) fn normalize(name: &str) -> String {
+    Value::text(&narrow(name)).canonical().to_lowercase().replace([' ', '_', '-'], "")
+}
+
+/// From scored pairs of an old and a new thing, the best ones that use nothing twice, in the order of the new.
+pub(super) fn best_pairs(mut scored: Vec<(f64, usize, usize)>) -> Vec<(usize, usize)> {
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.abs_diff(a.2).cmp(&b.1.abs_diff(b.2))));
+    let (mut olds, mut news) = (FxHashSet::default(), FxHashSet::default());
+    let mut pairs: Vec<(usize, usize)> = scored.into_iter().map(|(_, old, new)| (old, new)).collect();
+    pairs.retain(|&(old, new)| !olds.contains(&old) && news.insert(new) && olds.insert(old));
+    pairs.sort_by_key(|pair| pair.1);
+    pairs
+}
+
+impl<'a> Pair<'a> {
+    pub(super) fn by_name(old: &'a Table, new: &'a Table) -> Self {
+        let mut pair = Self { tables: [old, new], links: Vec::new() };
+        for form in [str::to_owned, normalize] {
+            let named = |side: Side| {
+                pair.unlinked(side)
+                    .into_iter()
+                    .map(|it| (form(&pair.table(side).columns[it].name), it))
+                    .collect::<Vec<_>>()
+            };
+            let mut olds: FxHashMap<String, usize> = named(Side::Old).into_iter().rev().collect();
+            let links: Vec<Link> =
+                named(Side::New).into_iter().filter_map(|(name, new)| Some([olds.remove(&name)?, new])).collect();
+            pair.link(links);
+        }
+        pair
+    }
+
+    pub(super) fn link(&mut self, links: impl IntoIterator<Item = Link>) {
+        self.links.extend(links);
+        self.links.sort_by_key(|link| link[1]);
+    }
+
+    pub(super) fn unlinked(&self, side: Side) -> Vec<usize> {
+        let linked: FxHashSet<usize> = self.links.iter().map(|link| link[side as usize]).collect();
+        (0..self.table(side).columns.len()).filter(|position| !linked.contains(position)).collect()
+    }
+
+    #[inline]
+    pub(super) fn table(&self, side: Side) -> &'a Table {
+        self.tables[side as usize]
+    }
+
+    #[inline]
+    pub(super) fn column(&self, side: Side, link: Link) -> &'a Column {
+        &self.table(side).columns[link[side as usize]]
+    }
+
+    #[inline]
+    pub(super) fn cell(&self, side: Side, row: usize, link: Link) -> &'a str {
+        self.table(side).cell(row, self.column(side, link))
+    }
+
+    /// Whether the same text can be another value on the other side, as `1,200` can.
+    pub(super) fn reads_differently(&self, link: Link) -> bool {
+        let [old, new] = SIDES.map(|side| self.column(side, link).convention);
+        old.decimal_mark.zip(new.decimal_mark).is_some_and(|(a, b)| a != b)
+            || old.date_order.zip(new.date_order).is_some_and(|(a, b)| a != b)
+    }
+
+    #[inline]
+    pub(super) fn is_same(&self, old_row: usize, new_row: usize, link: Link) -> bool {
+        let (old, new) = (self.cell(Side::Old, old_row, link), self.cell(Side::New, new_row, link));
+        if old == new && !self.reads_differently(link) {
+            return true;
+        }
+        let [old_column, new_column] = SIDES.map(|side| self.column(side, link));
+        match (old_column.value(old), new_column.value(new)) {
+            (Value::Number(a), Value::Number(b)) => {
+                a.has_unit_of(b) && a.minus(b).is_some_and(|it| it == crate::value::Number::ZERO)
+            }
+            (Value::Boolean(a), Value::Number(b)) | (Value::Number(b), Value::Boolean(a)) => {
+                old_column.kind != new_column.kind
+                    && [old_column.kind, new_column.kind].contains(&Kind::Boolean)
+                    && b.to_string() == u8::from(a).to_string()
+            }
+            (a, b) => a.canonical() == b.canonical(),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The differences between the sentences of two documents, since rules are written in prose too.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+use similar::{Algorithm, DiffTag};
+
+use super::impact::impact;
+use super::pair::best_pairs;
+use crate::Sentence;
+use crate::value::{Convention, Value, narrow};
+
+/// A sentence is tried against this many on each side of where it would be.
+const REACH: usize = 100;
+/// Longer sentences are reported whole.
+const MAX_WORDS: usize = 400;
+
+struct Words<'a> {
+    sentence: &'a Sentence,
+    spans: Vec<Range<usize>>,
+    words: Vec<String>,
+    /// Sorted, with every figure made the same: a changed amount leaves it the same sentence.
+    bag: Vec<String>,
+}
+
+impl<'a> Words<'a> {
+    fn of(sentence: &'a Sentence) -> Self {
+        let text = &sentence.text;
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for (at, c) in text.char_indices().filter(|(_, c)| !c.is_whitespace()) {
+            let is_letter = |c: char| c.is_alphanumeric() && !metier_text::is_cjk(c);
+            let joins = |last: &Range<usize>| {
+                let (before, after) = (&text[last.clone()], &text[at + c.len_utf8()..]);
+                let in_figure = before.ends_with(char::is_numeric)
+                    && (c == '%' || (".,-/:".contains(c) && after.starts_with(char::is_numeric)));
+                let after_sign = c.is_numeric() && before.ends_with(['$', '€', '£', '¥', '￥']);
+                last.end == at
+                    && (in_figure
+                        || after_sign
+                        || (is_letter(c) && before.contains(is_letter) && !before.ends_with('%')))
+            };
+            match spans.last_mut().filter(|last| joins(last)) {
+                Some(last) => last.end = at + c.len_utf8(),
+                None => spans.push(at..at + c.len_utf8()),
+            }
+        }
+        // The number of a list's item or of an article moves when one is put before it.
+        let numbered = match text.split_once([' ', '、']) {
+            Some((first, _)) if first.starts_with('第') && first.ends_with('条') => first.len(),
+            Some((first, _)) if first.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u8>().is_ok()) => {
+                first.len()
+            }
+            _ => 0,
+        };
+        spans.retain(|span| span.start >= numbered);
+        let word = |span: &Range<usize>| match Value::parse(&text[span.clone()], Convention::default()) {
+            Value::Number(number) => format!("{number}{}", number.unit),
+            _ => narrow(&text[span.clone()]).to_lowercase(),
+        };
+        let words: Vec<String> = spans.iter().map(word).collect();
+        let kept = words.iter().filter(|word| word.contains(char::is_alphanumeric));
+        let mut bag: Vec<String> =
+            kept.map(|word| if word.starts_with(char::is_numeric) { "0".into() } else { word.clone() }).collect();
+        bag.sort_unstable();
+        Self { sentence, spans, words, bag }
+    }
+
+    fn heading(&self) -> &str {
+        self.sentence.section.rsplit(crate::Outline::SEPARATOR).next().unwrap_or_default()
+    }
+
+    fn likeness(&self, other: &Self) -> f64 {
+        let mut theirs = other.bag.iter().peekable();
+        let shared = self.bag.iter().filter(|&word| {
+            while theirs.next_if(|&it| it < word).is_some() {}
+            theirs.next_if(|&it| it == word).is_some()
+        });
+        2.0 * shared.count() as f64 / (self.bag.len() + other.bag.len()).max(1) as f64
+    }
+
+    fn slice(&self, words: Range<usize>) -> &str {
+        if words.is_empty() {
+            ""
+        } else {
+            &self.sentence.text[self.spans[words.start].start..self.spans[words.end - 1].end]
+        }
+    }
+}
+
+pub(super) fn compare(old: &[Sentence], new: &[Sentence]) -> Vec<Json> {
+    let [mut old, mut new] = [old, new].map(|text| text.iter().map(Words::of).collect::<Vec<_>>());
+    // The same sentence can stand under two headings, so those under the same one go first.
+    drop_equal(&mut old, &mut new, |it| format!("{} {}", it.heading(), it.words.join(" ")));
+    drop_equal(&mut old, &mut new, |it| it.words.join(" "));
+    let near =
+        |a: usize| (a * new.len() / old.len()).saturating_sub(REACH)..new.len().min(a * new.len() / old.len() + REACH);
+    let scored = (0..old.len()).flat_map(|a| near(a).map(move |b| (a, b))).filter_map(|(a, b)| {
+        let likeness = old[a].likeness(&new[b]);
+        (likeness > 0.55).then(|| (likeness + if old[a].heading() == new[b].heading() { 0.2 } else { 0.0 }, a, b))
+    });
+    let pairs = best_pairs(scored.collect());
+    let mut changes: Vec<Json> = pairs.iter().flat_map(|&(a, b)| edits(&old[a], &new[b])).collect();
+    let mut is_paired = [vec![false; old.len()], vec![false; new.len()]];
+    pairs.iter().for_each(|&(a, b)| (is_paired[0][a], is_paired[1][b]) = (true, true));
+    for (kind, all, is_paired) in [("added", &new, &is_paired[1]), ("removed", &old, &is_paired[0])] {
+        for (Words { sentence, .. }, _) in all.iter().zip(is_paired).filter(|(_, is_paired)| !**is_paired) {
+            let text = |wanted| (kind == wanted).then_some(sentence.text.as_str());
+            changes.push(change(kind, sentence, text("removed"), text("added"), Json::Null));
+        }
+    }
+    changes
+}
+
+fn drop_equal<'a>(old: &mut Vec<Words<'a>>, new: &mut Vec<Words<'a>>, form: impl Fn(&Words) -> String) {
+    let mut counts: FxHashMap<String, [usize; 2]> = FxHashMap::default();
+    old.iter().for_each(|it| counts.entry(form(it)).or_default()[0] += 1);
+    new.iter().for_each(|it| counts.entry(form(it)).or_default()[1] += 1);
+    for (side, other) in [(old, 1), (new, 0)] {
+        side.retain(|it| {
+            let left = &mut counts.entry(form(it)).or_default()[other];
+            std::mem::replace(left, left.saturating_sub(1)) == 0
+        });
+    }
+}
+
+/// One change for each figure that differs, or else one for the whole stretch of words that does.
+fn edits(old: &Words, new: &Words) -> Vec<Json> {
+    let mut spans = vec![(0..old.words.len(), 0..new.words.len())];
+    if old.words.len().max(new.words.len()) <= MAX_WORDS {
+        let steps = similar::capture_diff_slices(Algorithm::Myers, &old.words, &new.words);
+        spans = steps
+            .iter()
+            .filter(|step| step.tag() != DiffTag::Equal)
+            .map(|step| (step.old_range(), step.new_range()))
+            .collect();
+    }
+    let has_words = |words: &Words, span: &Range<usize>| words.slice(span.clone()).contains(char::is_alphanumeric);
+    spans.retain(|(a, b)| has_words(old, a) || has_words(new, b));
+    let describe = |(a, b): (Range<usize>, Range<usize>)| {
+        let [before, after] = [old.slice(a), new.slice(b)];
+        let value = |text| Value::parse(text, Convention::default());
+        change("changed", new.sentence, Some(before), Some(after), impact(value(before), value(after)))
+    };
+    let (figures, words): (Vec<_>, Vec<_>) =
+        spans.into_iter().partition(|span| !describe(span.clone())["impact"].is_null());
+    let stretch =
+        words.first().zip(words.last()).map(|(first, last)| (first.0.start..last.0.end, first.1.start..last.1.end));
+    figures.into_iter().chain(stretch).map(describe).collect()
+}
+
+fn change(kind: &str, sentence: &Sentence, old: Option<&str>, new: Option<&str>, impact: Json) -> Json {
+    let Sentence { section, text, page } = sentence;
+    json!({"kind": kind, "text": text, "old": old, "new": new, "impact": impact, "section": section, "page": page})
+}

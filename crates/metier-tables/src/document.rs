@@ -1,0 +1,68 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::message::Result;
+use crate::{Grid, Message, read};
+
+/// A file of any format, in reading order.
+#[derive(Debug, Default)]
+pub struct Document {
+    pub blocks: Vec<Block>,
+    /// What could not be read.
+    pub warnings: Vec<Message>,
+}
+
+#[derive(Debug)]
+pub enum Block {
+    /// A sheet's name is a heading too. Lower levels enclose higher ones.
+    Heading {
+        level: u8,
+        text: String,
+    },
+    Text(String),
+    Grid(Arc<Grid>),
+    /// What follows is on this page of a PDF, counted from 1.
+    Page(u32),
+}
+
+impl Document {
+    /// The format is taken from the content where that tells, and else from the extension.
+    pub fn read(path: &Path) -> Result<Self> {
+        read::file(path)
+    }
+
+    pub fn is_pdf(&self) -> bool {
+        matches!(self.blocks.first(), Some(Block::Page(_)))
+    }
+}
+
+/// Where a reader is: under which headings, and on which page.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    headings: Vec<(u8, String)>,
+    pub page: Option<u32>,
+}
+
+impl Outline {
+    pub const SEPARATOR: &str = " > ";
+
+    pub fn follow(&mut self, block: &Block) {
+        match block {
+            Block::Heading { level, text } => {
+                self.headings.retain(|(outer, _)| outer < level);
+                self.headings.push((*level, metier_text::shorten(text, 200).into_owned()));
+            }
+            Block::Page(page) => self.page = Some(*page),
+            Block::Text(_) | Block::Grid(_) => {}
+        }
+    }
+
+    pub fn innermost(&self) -> Option<&str> {
+        self.headings.last().map(|(_, text)| text.as_str())
+    }
+
+    /// The headings from the outermost in.
+    pub fn section(&self) -> String {
+        self.headings.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(Self::SEPARATOR)
+    }
+}

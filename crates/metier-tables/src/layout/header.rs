@@ -1,0 +1,113 @@
+//! Which rows are a header, and the names that they give.
+
+use super::view::{LOOKAHEAD, Shape, View};
+
+const MAX_HEADER_ROWS: usize = 4;
+
+fn has_colon(cell: &str) -> bool {
+    cell.contains([':', '：'])
+}
+
+impl View<'_> {
+    /// Whether a row of several cells still comes before the header, like `Exported:, 2026-01-05`.
+    pub(super) fn is_preamble(&self, row: usize) -> bool {
+        let mut rows = self.rows_from(row);
+        let first = self.filled(row).next().map_or("", |(_, cell)| cell);
+        let is_remark = has_colon(first) || first.starts_with("# ") || first.starts_with("//");
+        let together = (row..self.grid.height()).take(LOOKAHEAD).take_while(|&row| !self.is_blank(row)).count();
+        let block: Vec<usize> = (row + 1..row + together).collect();
+        let has_numbers = self.filled(row).any(|(column, _)| self.shape(&block, column) == Shape::Number);
+        if !is_remark && self.is_labels(row) && (has_numbers || together > 4) {
+            rows.retain(|&other| other < row + together);
+        }
+        let mut counts: Vec<usize> = rows.iter().map(|&row| self.count(row)).collect();
+        counts.sort_unstable();
+        let labels =
+            rows.iter().skip(1).filter(|&&row| self.is_labels(row)).map(|&row| self.count(row)).max().unwrap_or(0);
+        let (count, wide) = (self.count(row), labels.max(counts.get(counts.len() / 2).copied().unwrap_or(0)));
+        let is_all_remarks = self.filled(row).all(|(_, cell)| has_colon(cell));
+        let is_above_labels =
+            rows.get(1).is_some_and(|&next| self.is_labels(next) && self.contrast(next, &rows[2..]).0 > 0);
+        if is_all_remarks && is_above_labels {
+            return true;
+        }
+        // A header that is narrower than its data has typed cells right under it.
+        let heads_data = rows.get(1) == Some(&(row + 1)) && self.contrast(row, &rows[1..]).0 > 0 && labels <= count;
+        count < wide
+            && !self.groups(row)
+            && (is_remark
+                || (2 * count <= wide && !heads_data)
+                || (count < labels && (is_above_labels || !self.is_labels(row))))
+    }
+
+    /// Whether `upper` names groups of the columns that the next row names.
+    fn groups(&self, upper: usize) -> bool {
+        let lower = upper + 1;
+        let data = self.rows_from(lower + 1);
+        let is_header = |row| self.is_labels(row) && !self.filled(row).any(|(_, cell)| has_colon(cell));
+        if data.is_empty() || !is_header(upper) || !self.is_labels(lower) {
+            return false;
+        }
+        let spans = |column: usize, name: &str| {
+            let next = self.cell(upper, column + 1);
+            let below = [column, column + 1].map(|column| self.cell(lower, column));
+            (next.is_empty() || next == name) && !below.contains(&"") && below[0] != below[1]
+        };
+        let is_merged = |column: usize, name: &str| {
+            spans(column, name)
+                || ["", name].contains(&self.cell(lower, column))
+                || (column > 0 && self.cell(upper, column - 1) == name)
+        };
+        let is_pair = self.filled(upper).map(|(column, _)| column - self.columns.start).eq([0, 1]);
+        let (unlike, alike) = self.contrast(lower, &data);
+        self.filled(upper).any(|(column, name)| spans(column, name))
+            && alike == 0
+            && (self.filled(upper).all(|(column, name)| is_merged(column, name)) || (unlike > 0 && !is_pair))
+    }
+
+    /// How many rows from `row` are the header: none where it looks like the data below it.
+    pub(super) fn header_rows(&self, row: usize, is_marked: bool) -> usize {
+        let groups = (row..).take(MAX_HEADER_ROWS - 1).take_while(|&row| self.groups(row)).count();
+        let together =
+            |rows: Vec<usize>| rows.into_iter().enumerate().take_while(|(index, it)| *it <= row + 2 + 2 * index);
+        let data: Vec<usize> = together(self.rows_from(row + 1)).map(|(_, row)| row).collect();
+        let (unlike, alike) = self.contrast(row, &data);
+        let numbers: Vec<i64> = self.filled(row).filter_map(|(_, cell)| cell.parse().ok()).collect();
+        let counts_up = numbers.len() > 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+        let has_corner = self.cell(row, self.columns.start).is_empty()
+            && data.iter().any(|&it| !self.cell(it, self.columns.start).is_empty());
+        if groups == 0 && !is_marked && alike > unlike && !counts_up && !has_corner { 0 } else { groups + 1 }
+    }
+
+    /// Whether `row` only gives the units of columns of numbers.
+    pub(super) fn is_units(&self, row: usize) -> bool {
+        let data = self.rows_from(row + 1);
+        let is_unit = |(column, cell): (usize, &str)| {
+            Shape::of(cell) == Shape::Text && cell.chars().count() <= 12 && self.shape(&data, column) == Shape::Number
+        };
+        row < self.grid.height()
+            && self.cell(row, self.columns.start).is_empty()
+            && !self.is_blank(row)
+            && self.filled(row).all(is_unit)
+    }
+
+    /// The name of each column: its groups and its own, joined.
+    pub(super) fn names(&self, header: std::ops::Range<usize>) -> Vec<String> {
+        let mut parts: Vec<Vec<&str>> = vec![Vec::new(); self.columns.len()];
+        for row in header.clone() {
+            // Where merges were lost, as in CSV, a group's name stands only above its first column.
+            let has_merges = self.filled(row).any(|(column, cell)| self.cell(row, column + 1) == cell);
+            let mut name = "";
+            for (column, parts) in self.columns.clone().zip(&mut parts) {
+                let carries = row + 1 < header.end && !has_merges && !self.cell(row + 1, column).is_empty();
+                if !self.cell(row, column).is_empty() || !carries {
+                    name = self.cell(row, column);
+                }
+                if !name.is_empty() && parts.last() != Some(&name) {
+                    parts.push(name);
+                }
+            }
+        }
+        parts.iter().map(|parts| parts.join(" / ").split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    }
+}

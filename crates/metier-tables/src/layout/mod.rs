@@ -1,0 +1,241 @@
+//! Finds the tables in a grid, and what stands around them.
+
+mod header;
+mod view;
+
+use std::ops::Range;
+
+use self::view::{LOOKAHEAD, Shape, View};
+use crate::Grid;
+use crate::grid::Origin;
+
+/// Past these, a row is no longer tried as a title, nor a gap as the start of a table.
+const MAX_PREAMBLE_ROWS: usize = 100;
+const MAX_GAPS_TRIED: usize = 5000;
+
+/// Where one table lies in a grid.
+#[derive(Debug, Default)]
+pub(crate) struct Region {
+    pub columns: Range<usize>,
+    pub header: Range<usize>,
+    /// For each of `columns`. Empty where the header gives none.
+    pub names: Vec<String>,
+    pub units_row: Option<usize>,
+    pub rows: Vec<u32>,
+    pub above: Vec<String>,
+    pub below: Vec<String>,
+}
+
+/// `header_rows` overrides what the cells suggest.
+pub(crate) fn regions(grid: &Grid, header_rows: Option<usize>) -> Vec<Region> {
+    let whole = View { grid, columns: 0..(0..grid.height()).map(|row| grid.width(row)).max().unwrap_or(0) };
+    if grid.origin == Origin::Records {
+        let rows = (1..grid.height() as u32).collect();
+        return vec![Region {
+            names: whole.names(0..1),
+            columns: whole.columns,
+            header: 0..1,
+            rows,
+            ..Region::default()
+        }];
+    }
+    whole.bands().into_iter().flat_map(|columns| View { grid, columns }.split(header_rows)).collect()
+}
+
+fn is_note(line: &str) -> bool {
+    const WORDS: [&str; 12] = [
+        "note",
+        "notes",
+        "source",
+        "sources",
+        "n.b.",
+        "generated",
+        "exported",
+        "prepared",
+        "printed",
+        "end",
+        "page",
+        "remarks",
+    ];
+    const STARTS: [&str; 12] =
+        ["*", "# ", "※", "注：", "注:", "注1", "备注", "说明", "来源", "数据来源", "制表", "填表"];
+    let word = line.split([' ', ':']).next().unwrap_or_default();
+    STARTS.iter().any(|start| line.starts_with(start))
+        || (WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)) && line.len() > word.len())
+}
+
+impl View<'_> {
+    /// The columns of tables that stand side by side, or else all that are used.
+    fn bands(&self) -> Vec<Range<usize>> {
+        let top = 0..self.grid.height().min(1000);
+        let mut heights = vec![0; self.columns.end];
+        top.clone().for_each(|row| self.filled(row).for_each(|(column, _)| heights[column] = row + 1));
+        let mut bands: Vec<Range<usize>> = Vec::new();
+        for column in self.columns.clone().filter(|&column| heights[column] > 0) {
+            match bands.last_mut().filter(|band| band.end == column) {
+                Some(band) => band.end += 1,
+                None => bands.push(column..column + 1),
+            }
+        }
+        // One table with an empty column has the same rows on both sides of it, and no name twice.
+        let rows = |band: &Range<usize>| View { grid: self.grid, columns: band.clone() }.rows_from(0);
+        let first_name = |band: &Range<usize>| rows(band).first().map(|&row| self.cell(row, band.start));
+        let is_table = |band: &Range<usize>| {
+            let view = View { grid: self.grid, columns: band.clone() };
+            rows(band).len() > 1 && view.is_labels(rows(band)[0])
+        };
+        let last = |band: &Range<usize>| {
+            let view = View { grid: self.grid, columns: band.clone() };
+            top.clone().rev().find(|&row| !view.is_blank(row) && !is_note(&view.line(row)))
+        };
+        let differ =
+            |pair: &[Range<usize>]| last(&pair[0]) != last(&pair[1]) || first_name(&pair[0]) == first_name(&pair[1]);
+        if bands.len() > 1
+            && top.end == self.grid.height()
+            && bands.iter().all(is_table)
+            && bands.windows(2).all(differ)
+        {
+            return bands;
+        }
+        let is_used = |column: &usize| (0..self.grid.height()).any(|row| !self.cell(row, *column).is_empty());
+        Vec::from_iter(self.columns.clone().find(is_used).map(|left| left..self.columns.end))
+    }
+
+    fn split(&self, header_rows: Option<usize>) -> Vec<Region> {
+        let height = self.grid.height();
+        // In a list of one column, one cell makes a row.
+        let is_list = self.rows_from(0).is_empty() && (0..height).all(|row| self.count(row) < 2);
+        let is_title = |row: usize| {
+            row + 2 < height
+                && self.is_blank(row + 1)
+                && !self.is_blank(row + 2)
+                && (row + 3 == height || !self.is_blank(row + 3))
+        };
+        let can_hold_several = !matches!(self.grid.origin, Origin::Embedded { .. }) && !is_list;
+        let mut regions: Vec<Region> = Vec::new();
+        // Rows that are empty or have one cell, until the next full row tells what they are.
+        let mut loose: Vec<usize> = Vec::new();
+        let (mut next, mut gaps) = (0, 0);
+        while next < height {
+            let row = next;
+            next += 1;
+            if self.filled(row).nth(usize::from(!is_list)).is_none() || (is_list && row == 0 && is_title(row)) {
+                loose.push(row);
+                continue;
+            }
+            gaps += usize::from(!loose.is_empty());
+            let may_start = !loose.is_empty() && can_hold_several && gaps < MAX_GAPS_TRIED;
+            if let Some(open) = regions.last_mut().filter(|open| !may_start || !self.starts_table(open, row, &loose)) {
+                open.rows.extend(loose.drain(..).filter(|&row| !self.is_blank(row)).map(|row| row as u32));
+                if !self.repeats_header(open, row) {
+                    open.rows.push(row as u32);
+                }
+            } else if !is_list && loose.len() < MAX_PREAMBLE_ROWS && self.is_preamble(row) {
+                loose.push(row);
+            } else {
+                // What follows the last empty row is this table's title; failing that, what follows the first.
+                let filled = loose.iter().rposition(|&row| !self.is_blank(row)).unwrap_or(0);
+                let gap = loose[..filled].iter().rposition(|&row| self.is_blank(row));
+                let notes = loose.iter().take_while(|&&row| is_note(&self.line(row))).count();
+                if let Some(open) = regions.last_mut() {
+                    let ends_in_gap = loose.last().is_some_and(|&row| self.is_blank(row));
+                    let tail = gap.unwrap_or(if ends_in_gap && !self.is_blank(loose[0]) { loose.len() } else { notes });
+                    self.close(open, &loose.drain(..tail).collect::<Vec<_>>());
+                }
+                let region = self.open(row, &std::mem::take(&mut loose), header_rows);
+                next = region.header.end + usize::from(region.units_row.is_some());
+                if next == row {
+                    next += 1;
+                }
+                regions.push(region);
+            }
+        }
+        regions.last_mut().into_iter().for_each(|open| self.close(open, &loose));
+        regions
+    }
+
+    fn open(&self, row: usize, above: &[usize], header_rows: Option<usize>) -> Region {
+        let is_marked = self.grid.origin == Origin::Embedded { has_header: true } && row == 0;
+        let count = header_rows.unwrap_or_else(|| self.header_rows(row, is_marked));
+        let header = row..self.grid.height().min(row.saturating_add(count));
+        Region {
+            columns: self.columns.clone(),
+            names: self.names(header.clone()),
+            units_row: Some(header.end).filter(|&next| count > 0 && header_rows.is_none() && self.is_units(next)),
+            rows: if count == 0 { vec![row as u32] } else { Vec::new() },
+            above: above.iter().map(|&row| self.line(row)).filter(|line| !line.is_empty()).collect(),
+            below: Vec::new(),
+            header,
+        }
+    }
+
+    /// Sorts the rows after the last full one into data and notes.
+    fn close(&self, region: &mut Region, loose: &[usize]) {
+        let data = last_rows(region);
+        let is_short_note = |row: usize| self.count(row) < self.count(region.header.start) && is_note(&self.line(row));
+        while let Some(row) =
+            region.rows.pop_if(|row| is_short_note(*row as usize) && self.contrast(*row as usize, &data).1 == 0)
+        {
+            region.below.insert(0, self.line(row as usize));
+        }
+        let mut is_after_gap = false;
+        for &row in loose {
+            let Some((_, cell)) = self.filled(row).next() else {
+                is_after_gap = true;
+                continue;
+            };
+            let (unlike, alike) = self.contrast(row, &data);
+            let is_sentence = cell.len() > 60
+                || cell.ends_with(['。', '!'])
+                || (cell.ends_with('.') && cell.len() > 20)
+                || cell.contains('：')
+                || cell.contains(": ");
+            if !region.below.is_empty() || (alike == 0 && (is_after_gap || unlike > 0 || is_sentence || is_note(cell)))
+            {
+                region.below.push(cell.to_owned());
+            } else {
+                region.rows.push(row as u32);
+            }
+        }
+    }
+
+    #[inline]
+    fn repeats_header(&self, open: &Region, row: usize) -> bool {
+        let first = open.header.start;
+        open.header.len() == 1
+            && self.grid.cell(row, self.columns.start) == self.grid.cell(first, self.columns.start)
+            && self.filled(row).eq(self.filled(first))
+            && self.count(row) > 1
+    }
+
+    /// Whether `row`, which follows the `loose` ones, is the header of another table.
+    fn starts_table(&self, open: &Region, row: usize, loose: &[usize]) -> bool {
+        let has_gap = loose.iter().any(|&row| self.is_blank(row));
+        let has_title = loose.iter().any(|&row| !self.is_blank(row));
+        if self.repeats_header(open, row) {
+            return has_title;
+        }
+        let next: Vec<usize> =
+            self.rows_from(row + 1).into_iter().zip(row + 1..).take_while(|(a, b)| a == b).map(|it| it.0).collect();
+        if open.rows.is_empty() || next.is_empty() || !self.is_labels(row) {
+            return false;
+        }
+        let ((unlike_above, alike_above), (unlike_below, alike_below)) =
+            (self.contrast(row, &last_rows(open)), self.contrast(row, &next));
+        let is_wider =
+            self.filled(row).last().map(|it| it.0) > self.filled(open.header.end.max(1) - 1).last().map(|it| it.0);
+        let all_narrower = std::iter::once(&row).chain(&next).all(|&it| self.count(it) == self.count(row))
+            && last_rows(open).iter().all(|&it| self.count(it) > self.count(row));
+        let stands_out = (unlike_above > 0 || unlike_below > 0) && alike_above == 0 && alike_below == 0;
+        stands_out || (has_gap && alike_below == 0 && (has_title || is_wider || all_narrower))
+    }
+}
+
+fn last_rows(region: &Region) -> Vec<usize> {
+    region.rows.iter().rev().take(LOOKAHEAD).map(|&row| row as usize).collect()
+}
+
+/// Whether `cell` is plain text.
+pub(crate) fn is_text(cell: &str) -> bool {
+    Shape::of(cell) == Shape::Text
+}

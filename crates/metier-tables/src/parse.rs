@@ -1,0 +1,125 @@
+//! The action `table-parse`.
+
+use std::path::PathBuf;
+
+use metier_outcome::Outcome;
+use metier_text::Language;
+use serde::Deserialize;
+use serde_json::{Map, Value as Json, json};
+
+use crate::message::Result;
+use crate::{Content, Document, Hints, Message, Table, message};
+
+#[derive(Debug, Deserialize)]
+pub struct Parse {
+    pub file: PathBuf,
+    /// A name, a heading or a number from 1.
+    #[serde(default)]
+    pub table: Json,
+    /// Rows for each table; 0 is all.
+    #[serde(default = "default_limit")]
+    pub limit: usize,
+    /// Also return the sentences outside tables, and take a file that has only those.
+    #[serde(default)]
+    pub text: bool,
+    #[serde(flatten)]
+    pub hints: Hints,
+    #[serde(default)]
+    pub language: Language,
+}
+
+pub(crate) fn default_limit() -> usize {
+    100
+}
+
+/// A limit of 0 is none.
+pub(crate) fn at_most(limit: usize) -> usize {
+    if limit == 0 { usize::MAX } else { limit }
+}
+
+/// A name that may have been given as a number.
+pub(crate) fn name(value: &Json) -> Option<String> {
+    match value {
+        Json::Null => None,
+        Json::String(name) => Some(name.clone()).filter(|name| !name.trim().is_empty()),
+        other => Some(other.to_string()),
+    }
+}
+
+pub(crate) fn pdf_not_supported() -> Message {
+    message!(
+        "tables in a PDF are not supported; use the file that it was made from, or export the table as XLSX or CSV",
+        "不支持 PDF 中的表格；请使用生成它的原始文件，或把表格导出为 XLSX 或 CSV"
+    )
+}
+
+pub fn parse(request: &Parse) -> Outcome {
+    let (file, language) = (request.file.display(), request.language);
+    let content = match read(request) {
+        Ok(content) => content,
+        Err(error) => return Outcome::error(error.about(file).text(language)),
+    };
+    let limit = at_most(request.limit);
+    let mut data = json!({"tables": content.tables.iter().map(|table| to_json(table, limit)).collect::<Vec<_>>()});
+    if request.text {
+        data["text"] = json!(content.text);
+    }
+    let outcome = if content.tables.is_empty() && (!request.text || content.text.is_empty()) {
+        Outcome::no_result(message!("{file} has no table", "{file} 中没有表格").text(language)).with_suggestion(
+            language.pick(
+                "Check that this is the right file. To search its text, use document-retrieval.",
+                "请确认文件是否正确。要检索其中的文字，请使用 document-retrieval。",
+            ),
+        )
+    } else if content.tables.iter().any(|table| table.len() > limit) {
+        let cut = message!(
+            "Only the first {limit} rows are listed; limit=0 lists all.",
+            "只列出前 {limit} 行；limit=0 可列出全部。"
+        );
+        Outcome::ok(()).with_message(cut.text(language))
+    } else {
+        Outcome::ok(())
+    };
+    let warnings = content.all_warnings().into_iter().map(|warning| warning.text(language));
+    Outcome { data, ..outcome }.with_warnings(warnings).with_sources([file.to_string()])
+}
+
+fn read(request: &Parse) -> Result<Content> {
+    let is_named_pdf = request.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf"));
+    if is_named_pdf && !request.text {
+        return Err(pdf_not_supported());
+    }
+    let mut document = Document::read(&request.file)?;
+    match (document.is_pdf(), request.text) {
+        (true, false) => return Err(pdf_not_supported()),
+        (true, true) => document.warnings.push(message!(
+            "tables in a PDF are not supported, so their cells are taken as lines of text",
+            "不支持 PDF 中的表格，其内容按普通文字行处理"
+        )),
+        (false, _) => {}
+    }
+    let mut content = Content::of(document, request.hints);
+    if let Some(wanted) = name(&request.table).filter(|_| request.text || !content.tables.is_empty()) {
+        content.select(&wanted)?;
+    }
+    Ok(content)
+}
+
+fn to_json(table: &Table, limit: usize) -> Json {
+    let by_name = |part: fn(&crate::Column) -> Option<Json>| -> Map<String, Json> {
+        table.columns.iter().filter_map(|column| Some((column.name.clone(), part(column)?))).collect()
+    };
+    let mut json = json!({
+        "name": table.name,
+        "section": table.section,
+        "columns": table.columns.iter().map(|column| &column.name).collect::<Vec<_>>(),
+        "types": by_name(|column| Some(json!(column.kind))),
+        "units": by_name(|column| (!column.unit.is_empty()).then(|| json!(column.unit))),
+        "row_count": table.len(),
+        "rows": [],
+        "totals": table.totals.map(|row| table.grid_object(row)),
+        "notes": table.notes,
+    });
+    json["rows"] = (0..table.len().min(limit)).map(|row| Json::Object(table.object(row))).collect();
+    json
+}

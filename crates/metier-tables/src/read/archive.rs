@@ -1,0 +1,80 @@
+//! The ZIP archives of XML that DOCX and ODS are.
+
+use std::io::{Cursor, Read};
+
+use quick_xml::events::{BytesStart, Event};
+
+use crate::grid::MAX_BYTES;
+use crate::message::{Message, Result};
+
+pub(super) struct Archive<'a>(zip::ZipArchive<Cursor<&'a [u8]>>);
+
+/// A piece of XML. Names have no prefix.
+pub(super) enum Node<'a> {
+    Open(&'a str, Attributes<'a>),
+    Close(&'a str),
+    Text(&'a str),
+}
+
+pub(super) struct Attributes<'a>(&'a BytesStart<'a>);
+
+impl Attributes<'_> {
+    pub(super) fn get(&self, name: &str) -> Option<String> {
+        let found = self.0.attributes().with_checks(false).flatten().find(|it| it.key.local_name().as_ref() == name)?;
+        Some(quick_xml::escape::unescape(&found.value).ok()?.into_owned())
+    }
+
+    /// A number of repeats or of spanned cells.
+    pub(super) fn count(&self, name: &str) -> usize {
+        self.get(name).and_then(|value| value.parse::<u32>().ok()).map_or(1, |count| count.max(1) as usize)
+    }
+}
+
+impl<'a> Archive<'a> {
+    pub(super) fn open(bytes: &'a [u8]) -> Result<Self> {
+        let archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(Message::damaged)?;
+        if archive.decompressed_size().is_some_and(|size| size > MAX_BYTES as u128) {
+            return Err(Message::too_large(MAX_BYTES));
+        }
+        Ok(Self(archive))
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.0.index_for_name(name).is_some()
+    }
+
+    /// Visits the XML file `name`, if there is one, but for the elements named in `skipped` and their content.
+    pub(super) fn walk(
+        &mut self,
+        name: &str,
+        skipped: &[&str],
+        mut visit: impl FnMut(Node) -> Result<()>,
+    ) -> Result<()> {
+        if !self.has(name) {
+            return Ok(());
+        }
+        let mut bytes = Vec::new();
+        let file = self.0.by_name(name).map_err(Message::damaged)?;
+        file.take(MAX_BYTES as u64).read_to_end(&mut bytes).map_err(Message::damaged)?;
+        let text = metier_text::decode(&bytes);
+        let mut reader = quick_xml::Reader::from_str(&text);
+        reader.config_mut().expand_empty_elements = true;
+        loop {
+            match reader.read_event().map_err(Message::damaged)? {
+                Event::Start(tag) if skipped.contains(&tag.local_name().as_ref()) => {
+                    reader.read_to_end(tag.name()).map_err(Message::damaged)?;
+                }
+                Event::Start(tag) => visit(Node::Open(tag.local_name().as_ref(), Attributes(&tag)))?,
+                Event::End(tag) => visit(Node::Close(tag.local_name().as_ref()))?,
+                Event::Text(text) => visit(Node::Text(&text))?,
+                Event::CData(text) => visit(Node::Text(&text))?,
+                Event::GeneralRef(name) => {
+                    let reference = format!("&{};", &*name);
+                    visit(Node::Text(&quick_xml::escape::unescape(&reference).map_err(Message::damaged)?))?;
+                }
+                Event::Eof => return Ok(()),
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Collects what the readers of Markdown, HTML, DOCX and plain text find.
+
+use crate::Block;
+use crate::grid::{Canvas, Origin};
+use crate::message::Result;
+
+/// Wider than any table that a person reads.
+const MAX_SPAN: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Builder {
+    blocks: Vec<Block>,
+    /// The paragraph, or the cell, being read.
+    text: String,
+    /// Outermost first.
+    tables: Vec<OpenTable>,
+}
+
+#[derive(Default)]
+struct OpenTable {
+    canvas: Canvas,
+    caption: String,
+    has_header: bool,
+    rows: usize,
+    column: usize,
+    /// For each column, the first row that no cell from above covers.
+    free_from: Vec<usize>,
+    /// It only arranges a page, so its cells are paragraphs.
+    is_layout: bool,
+    /// The start of the cell in which another table is open.
+    interrupted: String,
+}
+
+impl Builder {
+    pub(super) fn text(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    /// Text in which any run of white space is one space.
+    pub(super) fn flowing_text(&mut self, text: &str) {
+        for c in text.chars() {
+            if !c.is_ascii_whitespace() {
+                self.text.push(c);
+            } else if !self.text.is_empty() && !self.text.ends_with([' ', '\n']) {
+                self.text.push(' ');
+            }
+        }
+    }
+
+    pub(super) fn pending(&self) -> &str {
+        self.text.trim()
+    }
+
+    fn table(&mut self) -> Option<&mut OpenTable> {
+        self.tables.last_mut().filter(|table| !table.is_layout)
+    }
+
+    fn take(&mut self) -> String {
+        std::mem::take(&mut self.text).trim().to_owned()
+    }
+
+    pub(super) fn end_paragraph(&mut self) {
+        if self.table().is_some() {
+            self.text.truncate(self.text.trim_end().len());
+            self.text.push('\n');
+        } else if let text = self.take()
+            && !text.is_empty()
+        {
+            self.blocks.push(Block::Text(text));
+        }
+    }
+
+    pub(super) fn end_heading(&mut self, level: u8) {
+        if self.table().is_some() || self.pending().is_empty() {
+            return self.end_paragraph();
+        }
+        let text = self.take().split_whitespace().collect::<Vec<_>>().join(" ");
+        self.blocks.push(Block::Heading { level, text });
+    }
+
+    pub(super) fn start_table(&mut self) {
+        let text = self.take();
+        match self.table() {
+            Some(outer) if outer.rows > 1 && outer.free_from.len() > 1 => outer.interrupted = text,
+            Some(outer) => {
+                outer.is_layout = true;
+                let cells = (0..outer.rows).flat_map(|row| (0..outer.free_from.len()).map(move |column| (row, column)));
+                let earlier: Vec<&str> = cells.map(|(row, column)| outer.canvas.get(row, column)).collect();
+                self.text = format!("{}\n{text}", earlier.join("\n"));
+                self.end_paragraph();
+            }
+            None => {
+                self.text = text;
+                self.end_paragraph();
+            }
+        }
+        self.tables.push(OpenTable::default());
+    }
+
+    pub(super) fn end_caption(&mut self) {
+        let text = self.take();
+        if let Some(table) = self.tables.last_mut() {
+            table.caption = text;
+        }
+    }
+
+    pub(super) fn start_row(&mut self) {
+        if let Some(table) = self.table() {
+            (table.rows, table.column) = (table.rows + 1, 0);
+        }
+    }
+
+    /// Says that the cell being read is marked as a header. A first one may also head its row.
+    pub(super) fn mark_header(&mut self) {
+        if let Some(table) = self.table().filter(|table| table.column > 0) {
+            table.has_header |= table.rows == 1;
+        }
+    }
+
+    /// Ends a cell that spans so many rows and columns.
+    pub(super) fn end_cell(&mut self, rows: usize, columns: usize) -> Result<()> {
+        self.end_paragraph();
+        let text = self.take();
+        let Some(table) = self.table() else { return Ok(()) };
+        let row = table.rows.saturating_sub(1);
+        while table.free_from.get(table.column).is_some_and(|&free| free > row) {
+            table.column += 1;
+        }
+        let columns = table.column..table.column + columns.clamp(1, MAX_SPAN);
+        table.canvas.charge(columns.len(), "")?;
+        table.canvas.put(row, columns.start, &text)?;
+        table.canvas.merge(row..row.saturating_add(rows), columns.clone());
+        table.free_from.resize(table.free_from.len().max(columns.end), 0);
+        table.free_from[columns.clone()].fill(row.saturating_add(rows));
+        table.column = columns.end;
+        Ok(())
+    }
+
+    /// Makes the cell being read go on from the one above it.
+    pub(super) fn repeat_above(&mut self) {
+        if let Some(table) = self.table().filter(|table| table.rows > 1) {
+            self.text = table.canvas.get(table.rows - 2, table.column).to_owned();
+        }
+    }
+
+    pub(super) fn end_table(&mut self) -> Result<()> {
+        self.end_paragraph();
+        let Some(table) = self.tables.pop() else { return Ok(()) };
+        let mut grid = table.canvas.finish(Origin::Embedded { has_header: table.has_header })?;
+        grid.caption = table.caption;
+        self.text = self.table().map(|outer| std::mem::take(&mut outer.interrupted)).unwrap_or_default();
+        if table.is_layout {
+            return Ok(());
+        }
+        match grid.height() {
+            0 => {}
+            1 if grid.width(0) == 1 => {
+                self.text.push_str(grid.cell(0, 0));
+                self.end_paragraph();
+            }
+            _ => self.blocks.push(Block::Grid(grid.into())),
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<Vec<Block>> {
+        self.end_paragraph();
+        Ok(self.blocks)
+    }
+}

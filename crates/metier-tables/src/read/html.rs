@@ -1,0 +1,121 @@
+use ego_tree::iter::Edge;
+use scraper::node::Element;
+use scraper::{Html, Node};
+
+use super::Builder;
+use crate::message;
+use crate::message::Result;
+
+/// The parser's time grows with the square of the depth. Browsers stop nesting at 512.
+const MAX_DEPTH: usize = 2000;
+
+const UNSEEN: [&str; 11] =
+    ["head", "script", "style", "template", "noscript", "svg", "nav", "select", "button", "del", "iframe"];
+const BLOCKS: [&str; 20] = [
+    "p",
+    "div",
+    "li",
+    "ul",
+    "ol",
+    "dl",
+    "dt",
+    "dd",
+    "pre",
+    "blockquote",
+    "section",
+    "article",
+    "header",
+    "footer",
+    "main",
+    "aside",
+    "figure",
+    "figcaption",
+    "hr",
+    "summary",
+];
+
+pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
+    check_depth(text)?;
+    let html = Html::parse_document(text);
+    let (mut unseen, mut preformatted) = (None, 0);
+    for edge in html.tree.root().traverse() {
+        match edge {
+            Edge::Close(node) if unseen == Some(node.id()) => unseen = None,
+            _ if unseen.is_some() => {}
+            Edge::Open(node) => match node.value() {
+                Node::Text(text) if preformatted > 0 => builder.text(text),
+                Node::Text(text) => builder.flowing_text(text),
+                Node::Element(element) if is_unseen(element) => unseen = Some(node.id()),
+                Node::Element(element) => {
+                    preformatted += usize::from(element.name() == "pre");
+                    open(element, builder);
+                }
+                _ => {}
+            },
+            Edge::Close(node) => {
+                if let Node::Element(element) = node.value() {
+                    preformatted -= usize::from(element.name() == "pre");
+                    close(element, builder)?;
+                }
+            }
+        }
+    }
+    builder.end_paragraph();
+    Ok(())
+}
+
+fn is_unseen(element: &Element) -> bool {
+    let is_hidden = || element.attr("style").is_some_and(|style| style.replace(' ', "").contains("display:none"));
+    // A hidden section is usually a tab that the reader can open; a hidden span is a sort key.
+    UNSEEN.contains(&element.name()) || (element.name() == "span" && is_hidden())
+}
+
+fn heading_level(name: &str) -> Option<u8> {
+    name.strip_prefix('h')?.parse().ok()
+}
+
+fn open(element: &Element, builder: &mut Builder) {
+    match element.name() {
+        "table" => builder.start_table(),
+        "tr" => builder.start_row(),
+        "th" => builder.mark_header(),
+        "br" => builder.text("\n"),
+        // Keeps a footnote's mark or an exponent from becoming a digit of the number before it.
+        "sup" if builder.pending().ends_with(|c: char| c.is_ascii_digit()) => builder.text("^"),
+        name if BLOCKS.contains(&name) || heading_level(name).is_some() => builder.end_paragraph(),
+        _ => {}
+    }
+}
+
+fn close(element: &Element, builder: &mut Builder) -> Result<()> {
+    let span = |name| element.attr(name).and_then(|value| value.trim().parse().ok()).unwrap_or(1);
+    match element.name() {
+        "table" => builder.end_table()?,
+        "caption" => builder.end_caption(),
+        "td" | "th" => {
+            builder.end_cell(if span("rowspan") == 0 { usize::MAX } else { span("rowspan") }, span("colspan"))?
+        }
+        name if BLOCKS.contains(&name) => builder.end_paragraph(),
+        name => heading_level(name).into_iter().for_each(|level| builder.end_heading(level)),
+    }
+    Ok(())
+}
+
+/// Counts the elements that no other tag closes.
+fn check_depth(text: &str) -> Result<()> {
+    const NESTING: [&str; 9] = ["div", "table", "ul", "ol", "dl", "section", "article", "blockquote", "center"];
+    let mut depth = 0_usize;
+    for tag in text.split('<').skip(1) {
+        let name = tag.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        if NESTING.iter().any(|nesting| name.eq_ignore_ascii_case(nesting)) {
+            depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { depth + 1 };
+        }
+        if depth > MAX_DEPTH {
+            return Err(message!(
+                "its elements are nested more than {MAX_DEPTH} deep; close the open ones",
+                "元素嵌套超过 {MAX_DEPTH} 层，请补全结束标签"
+            ));
+        }
+    }
+    Ok(())
+}

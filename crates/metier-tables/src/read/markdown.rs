@@ -1,0 +1,43 @@
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::{Builder, html};
+use crate::message::Result;
+
+pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    // An empty line ends a block of HTML, even in the middle of a table.
+    let mut markup = String::new();
+    let mut open_tables = 0;
+    let mut is_struck = false;
+    for event in Parser::new_ext(text, options) {
+        match event {
+            Event::Html(part) => {
+                let lower = part.to_ascii_lowercase();
+                open_tables =
+                    (open_tables + lower.matches("<table").count()).saturating_sub(lower.matches("</table").count());
+                markup.push_str(&part);
+            }
+            Event::Text(part) | Event::Code(part) if open_tables > 0 => markup.push_str(&part.replace('<', "&lt;")),
+            Event::InlineHtml(part) if open_tables > 0 => markup.push_str(&part),
+            _ if open_tables > 0 => {}
+            Event::End(TagEnd::HtmlBlock) => html::read(&std::mem::take(&mut markup), builder)?,
+            Event::Start(Tag::Strikethrough) => is_struck = true,
+            Event::End(TagEnd::Strikethrough) => is_struck = false,
+            Event::Text(part) | Event::Code(part) if !is_struck => builder.text(&part),
+            Event::SoftBreak | Event::HardBreak => builder.text("\n"),
+            Event::InlineHtml(tag) if tag.to_ascii_lowercase().starts_with("<br") => builder.text("\n"),
+            Event::Start(Tag::Table(_)) => builder.start_table(),
+            Event::Start(Tag::TableHead | Tag::TableRow) => builder.start_row(),
+            Event::End(TagEnd::TableCell) => builder.end_cell(1, 1)?,
+            Event::End(TagEnd::TableHead) => builder.mark_header(),
+            Event::End(TagEnd::Table) => builder.end_table()?,
+            Event::End(TagEnd::Heading(level)) => builder.end_heading(level as u8),
+            Event::Start(Tag::Item | Tag::Heading { .. } | Tag::CodeBlock(_))
+            | Event::End(TagEnd::Paragraph | TagEnd::Item | TagEnd::CodeBlock | TagEnd::MetadataBlock(_)) => {
+                builder.end_paragraph();
+            }
+            _ => {}
+        }
+    }
+    if markup.is_empty() { Ok(()) } else { html::read(&markup, builder) }
+}

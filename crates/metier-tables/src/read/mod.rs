@@ -1,0 +1,138 @@
+//! One reader a format, and the choice between them.
+
+mod archive;
+mod builder;
+mod delimited;
+mod docx;
+mod html;
+pub(crate) mod json;
+mod markdown;
+mod ods;
+mod pdf;
+mod plain;
+mod workbook;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use self::archive::Archive;
+use self::builder::Builder;
+use crate::grid::MAX_BYTES;
+use crate::message::Result;
+use crate::{Block, Document, Message, message};
+
+/// Formats that become a tree in memory take many times their size.
+const MAX_MARKUP_BYTES: usize = 256 << 20;
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether a file of this name is meant to be read as a document, even if its format is one that gets a refusal.
+pub fn is_document(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 28] = [
+        "json", "md", "markdown", "mdx", "txt", "text", "rst", "adoc", "html", "htm", "xhtml", "docx", "docm", "pdf",
+        "csv", "tsv", "xlsx", "xlsm", "xlsb", "xls", "ods", "doc", "odt", "rtf", "ppt", "pptx", "wps", "et",
+    ];
+    path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+pub(crate) fn file(path: &Path) -> Result<Document> {
+    let bytes = metier_text::file::read_bytes(path, MAX_BYTES as u64)
+        .map_err(|error| message!("it can't be read: {error}", "无法读取：{error}"))?;
+    // The libraries behind the binary formats panic on some damaged files.
+    std::panic::catch_unwind(|| from_bytes(bytes, &extension(path)))
+        .unwrap_or_else(|_| Err(Message::damaged("its structure is not valid")))
+}
+
+pub(crate) fn from_bytes(bytes: Vec<u8>, extension: &str) -> Result<Document> {
+    let blocks = match bytes.as_slice() {
+        [b'%', b'P', b'D', b'F', ..] => return pdf::read(&bytes),
+        [b'P', b'K', 3, 4, ..] => {
+            let mut archive = Archive::open(&bytes)?;
+            if archive.has("word/document.xml") {
+                docx::read(&mut archive)?
+            } else if archive.has("content.xml") && extension != "odt" {
+                ods::read(&mut archive)?
+            } else if archive.has("xl/workbook.xml") {
+                return workbook::read_xlsx(&bytes);
+            } else if archive.has("xl/workbook.bin") {
+                workbook::read_xlsb(&bytes)?
+            } else {
+                return Err(unsupported());
+            }
+        }
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            let has_stream = |name: &str| {
+                let name: Vec<u8> = name.encode_utf16().flat_map(u16::to_le_bytes).collect();
+                memchr::memmem::find(&bytes, &name).is_some()
+            };
+            if has_stream("EncryptedPackage") {
+                return Err(Message::locked());
+            } else if has_stream("WordDocument") || has_stream("PowerPoint Document") {
+                return Err(unsupported());
+            }
+            workbook::read_xls(&bytes)?
+        }
+        [b'{', b'\\', b'r', b't', b'f', ..] => return Err(unsupported()),
+        [_, ..] if extension == "pdf" => return pdf::read(&bytes),
+        [_, ..] if matches!(extension, "docx" | "xlsx" | "ods") && bytes.contains(&0) => {
+            return Err(Message::damaged("it is not a ZIP archive"));
+        }
+        _ => from_text(decode(bytes), extension)?,
+    };
+    Ok(Document { blocks, warnings: Vec::new() })
+}
+
+/// Keeps the buffer where it already holds the text.
+fn decode(mut bytes: Vec<u8>) -> String {
+    match metier_text::decode(&bytes) {
+        Cow::Owned(text) => text,
+        Cow::Borrowed(text) => {
+            bytes.drain(..bytes.len() - text.len());
+            String::from_utf8(bytes).unwrap_or_default()
+        }
+    }
+}
+
+fn from_text(text: String, extension: &str) -> Result<Vec<Block>> {
+    let start = text[..text.floor_char_boundary(4096)].trim_start().to_ascii_lowercase();
+    if start.chars().filter(|&c| matches!(c, '\u{1}'..='\u{8}' | '\u{e}'..='\u{19}')).count() > 2 + start.len() / 100 {
+        return Err(unsupported());
+    }
+    let is_markdown = matches!(extension, "md" | "markdown" | "mdx");
+    let is_prose = matches!(extension, "txt" | "text" | "rst" | "adoc");
+    // Many systems export an HTML table under the name .xls.
+    let is_html = matches!(extension, "html" | "htm" | "xhtml")
+        || (!is_markdown
+            && start.starts_with('<')
+            && ["<html", "<table", "<!doctype"].iter().any(|tag| start.contains(tag)));
+    let is_json = matches!(extension, "json" | "jsonl" | "ndjson") || (!is_markdown && json::starts(&start));
+    let is_delimited = !is_markdown && !is_html && !is_json && !plain::has_rule(&start);
+    if is_delimited && (!is_prose || delimited::is_regular(&text)) {
+        return Ok(vec![Block::Grid(delimited::read(text)?.into())]);
+    }
+    if text.len() > MAX_MARKUP_BYTES {
+        return Err(Message::too_large(MAX_MARKUP_BYTES));
+    }
+    if is_json {
+        return json::read(&text);
+    }
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut builder = Builder::default();
+    if is_html {
+        html::read(&text, &mut builder)?;
+    } else if is_markdown || plain::has_rule(&text) {
+        markdown::read(&text, &mut builder)?;
+    } else {
+        plain::read(&text, &mut builder)?;
+    }
+    builder.finish()
+}
+
+fn unsupported() -> Message {
+    message!(
+        "its format is not supported; save it as DOCX, XLSX, CSV, HTML or Markdown",
+        "不支持这种格式，请另存为 DOCX、XLSX、CSV、HTML 或 Markdown"
+    )
+}

@@ -1,0 +1,77 @@
+//! OpenDocument spreadsheets, read here because the workbook library drops their merges and formats.
+
+use super::archive::{Archive, Attributes, Node};
+use super::workbook::{number_text, sheet};
+use crate::Block;
+use crate::grid::Canvas;
+use crate::message::{Message, Result};
+
+#[derive(Default)]
+struct Cell {
+    value: Option<String>,
+    shown: String,
+    repeats: usize,
+}
+
+pub(super) fn read(archive: &mut Archive) -> Result<Vec<Block>> {
+    archive.walk("META-INF/manifest.xml", &[], |node| match node {
+        Node::Open("encryption-data", _) => Err(Message::locked()),
+        _ => Ok(()),
+    })?;
+    let mut blocks = Vec::new();
+    let (mut name, mut canvas, mut cell) = (String::new(), Canvas::default(), Cell::default());
+    let (mut row, mut row_repeats, mut column, mut in_paragraph) = (0, 1, 0, false);
+    archive.walk("content.xml", &["annotation", "shapes", "frame"], |node| {
+        match node {
+            Node::Open("table", table) => (name, row) = (table.get("name").unwrap_or_default(), 0),
+            Node::Close("table") => blocks.extend(sheet(std::mem::take(&mut name), std::mem::take(&mut canvas), &[])?),
+            Node::Open("table-row", attributes) => {
+                (row_repeats, column) = (attributes.count("number-rows-repeated"), 0)
+            }
+            Node::Close("table-row") => row += row_repeats,
+            Node::Open("table-cell" | "covered-table-cell", attributes) => {
+                let (rows, columns) =
+                    (attributes.count("number-rows-spanned"), attributes.count("number-columns-spanned"));
+                canvas.merge(row..row + rows, column..column + columns);
+                let repeats = attributes.count("number-columns-repeated");
+                cell = Cell { value: value(&attributes), shown: String::new(), repeats };
+            }
+            Node::Open("p", _) => in_paragraph = true,
+            Node::Close("p") => {
+                in_paragraph = false;
+                cell.shown.push('\n');
+            }
+            Node::Open("s" | "tab", _) => cell.shown.push(' '),
+            Node::Open("line-break", _) => cell.shown.push('\n'),
+            Node::Text(text) if in_paragraph => cell.shown.push_str(text),
+            Node::Close("table-cell" | "covered-table-cell") => {
+                let shown = cell.shown.trim();
+                let is_padded =
+                    shown.starts_with('0') && shown.len() > 1 && shown.bytes().all(|byte| byte.is_ascii_digit());
+                let text = cell.value.as_deref().filter(|_| !is_padded).unwrap_or(shown);
+                if !text.is_empty() {
+                    canvas.charge((row_repeats * cell.repeats) - 1, text)?;
+                    for row in row..row + row_repeats {
+                        (column..column + cell.repeats).try_for_each(|column| canvas.put(row, column, text))?;
+                    }
+                }
+                column += cell.repeats;
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    Ok(blocks)
+}
+
+fn value(cell: &Attributes) -> Option<String> {
+    let number = |format: &str| Some(number_text(cell.get("value")?.parse().ok()?, format));
+    match cell.get("value-type")?.as_str() {
+        "float" => number(""),
+        "percentage" => number("%"),
+        "currency" => number(&cell.get("currency").unwrap_or_default()),
+        "date" => cell.get("date-value"),
+        "boolean" => cell.get("boolean-value"),
+        _ => None,
+    }
+}

@@ -1,0 +1,67 @@
+//! The text of a PDF, page by page.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use pdf_extract::{Dictionary, Object, PlainTextOutput, Stream};
+
+use super::{Builder, plain};
+use crate::message::{Message, Result};
+use crate::{Block, Document, message};
+
+pub(super) fn read(bytes: &[u8]) -> Result<Document> {
+    let is_encrypted = || memchr::memmem::find(bytes, b"/Encrypt").is_some();
+    let mut pdf = pdf_extract::Document::load_mem(bytes)
+        .map_err(|error| if is_encrypted() { Message::locked() } else { Message::damaged(error) })?;
+    // A file that only restricts printing or copying has an empty password, and was opened with it.
+    if pdf.is_encrypted() {
+        return Err(Message::locked());
+    }
+    map_unicode_fonts(&mut pdf);
+    let mut document = Document::default();
+    let mut unread = Vec::new();
+    for page in pdf.get_pages().into_keys() {
+        let mut text = String::new();
+        let extract = || pdf_extract::output_doc_page(&pdf, &mut PlainTextOutput::new(&mut text), page);
+        if !matches!(catch_unwind(AssertUnwindSafe(extract)), Ok(Ok(()))) || !text.contains(char::is_alphanumeric) {
+            unread.push(page.to_string());
+        }
+        let mut builder = Builder::default();
+        plain::read(&text.replace('\t', " "), &mut builder)?;
+        document.blocks.push(Block::Page(page));
+        document.blocks.extend(builder.finish()?);
+    }
+    if document.blocks.iter().all(|block| matches!(block, Block::Page(_))) {
+        return Err(message!(
+            "it has no text that can be read, as in a scan; run OCR on it",
+            "没有可读取的文字（可能是扫描件），请先做 OCR"
+        ));
+    }
+    if !unread.is_empty() {
+        let pages = metier_text::shorten(&unread.join(", "), 80).into_owned();
+        document.warnings.push(message!("no text could be read on page {pages}", "第 {pages} 页没有可读取的文字"));
+    }
+    Ok(document)
+}
+
+/// Chinese PDFs often name a standard font whose codes are UTF-16, which the library does not know. This describes
+/// such a font in terms that it does know: codes of two bytes, each mapped to itself.
+fn map_unicode_fonts(pdf: &mut pdf_extract::Document) {
+    let is_unicode = |font: &Dictionary| {
+        let encoding = font.get(b"Encoding").and_then(Object::as_name).map(String::from_utf8_lossy);
+        encoding.is_ok_and(|name| name.starts_with("Uni") && (name.contains("UCS2") || name.contains("UTF16")))
+    };
+    let fonts: Vec<_> =
+        pdf.objects.iter().filter(|(_, it)| it.as_dict().is_ok_and(is_unicode)).map(|(id, _)| *id).collect();
+    if fonts.is_empty() {
+        return;
+    }
+    let map = "1 begincodespacerange <0000> <FFFF> endcodespacerange\n\
+        3 beginbfrange <0020> <33FF> <0020> <4E00> <9FFF> <4E00> <FE30> <FFEF> <FE30> endbfrange\n";
+    let map = pdf.add_object(Stream::new(Dictionary::new(), map.into()));
+    for id in fonts {
+        if let Ok(font) = pdf.get_dictionary_mut(id) {
+            font.set("Encoding", Object::Name(b"Identity-H".to_vec()));
+            font.set("ToUnicode", map);
+        }
+    }
+}

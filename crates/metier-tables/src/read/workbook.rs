@@ -1,0 +1,126 @@
+//! Excel workbooks. A cell becomes the text that a person would type for it.
+
+use std::io::Cursor;
+
+use calamine::{Data, Dimensions, Range, Reader, SheetType, Xls, XlsError, Xlsb, Xlsx};
+
+use crate::grid::{Canvas, Origin};
+use crate::message::{Message, Result};
+use crate::value::{Number, currency_in};
+use crate::{Block, Document, message};
+
+pub(super) fn read_xlsx(bytes: &[u8]) -> Result<Document> {
+    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(Message::damaged)?;
+    let mut document = Document::default();
+    for name in worksheets(&workbook) {
+        let mut canvas = Canvas::default();
+        let mut has_valueless_cells = false;
+        let mut cells = workbook.worksheet_cells_reader(&name).map_err(Message::damaged)?;
+        while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(Message::damaged)? {
+            let format = cells.styles().get(style).and_then(|style| style.number_format.as_ref());
+            let text = text(&cell.get_value().clone().into(), format.map_or("", |format| &format.format_code));
+            has_valueless_cells |= matches!(cell.get_value(), calamine::DataRef::Empty);
+            canvas.put(cell.get_position().0 as usize, cell.get_position().1 as usize, &text)?;
+        }
+        drop(cells);
+        if has_valueless_cells && keep_uncomputed_formulas(&mut workbook, &name, &mut canvas)? {
+            document.warnings.push(message!(
+                "formulas in sheet {name} have no saved result and are shown as written; open the file and save it",
+                "工作表 {name} 中有公式没有保存计算结果，已按原样显示；请打开文件后重新保存"
+            ));
+        }
+        let merges = workbook.merge_cells_by_sheet_name(&name).map_err(Message::damaged)?;
+        document.blocks.extend(sheet(name, canvas, &merges)?);
+    }
+    Ok(document)
+}
+
+/// Programs that write workbooks leave formulas for Excel to compute.
+fn keep_uncomputed_formulas(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, canvas: &mut Canvas) -> Result<bool> {
+    let mut cells = workbook.worksheet_cells_reader(name).map_err(Message::damaged)?;
+    let mut found = false;
+    while let Some(cell) = cells.next_cell_with_formula().map_err(Message::damaged)? {
+        if let (calamine::DataRef::Empty, Some(formula)) = (&cell.value, &cell.formula) {
+            canvas.put(cell.pos.0 as usize, cell.pos.1 as usize, &format!("={formula}"))?;
+            found = true;
+        }
+    }
+    Ok(found)
+}
+
+pub(super) fn read_xls(bytes: &[u8]) -> Result<Vec<Block>> {
+    let workbook = Xls::new(Cursor::new(bytes)).map_err(|error| {
+        if matches!(error, XlsError::Password) { Message::locked() } else { Message::damaged(error) }
+    })?;
+    read_ranges(workbook, |workbook, name| workbook.merge_cells_by_sheet_name(name))
+}
+
+pub(super) fn read_xlsb(bytes: &[u8]) -> Result<Vec<Block>> {
+    read_ranges(Xlsb::new(Cursor::new(bytes)).map_err(Message::damaged)?, Xlsb::merge_cells_by_sheet_name)
+}
+
+fn read_ranges<'a, W: Reader<Cursor<&'a [u8]>, Error: std::fmt::Display>>(
+    mut workbook: W,
+    merges: impl Fn(&mut W, &str) -> std::result::Result<Vec<Dimensions>, W::Error>,
+) -> Result<Vec<Block>> {
+    let mut blocks = Vec::new();
+    for name in worksheets(&workbook) {
+        let range: Range<Data> = workbook.worksheet_range(&name).map_err(Message::damaged)?;
+        let (top, left) = range.start().unwrap_or_default();
+        let mut canvas = Canvas::default();
+        for (row, column, value) in range.used_cells() {
+            canvas.put(top as usize + row, left as usize + column, &text(value, ""))?;
+        }
+        let merges = merges(&mut workbook, &name).map_err(Message::damaged)?;
+        blocks.extend(sheet(name, canvas, &merges)?);
+    }
+    Ok(blocks)
+}
+
+fn worksheets<'a>(workbook: &impl Reader<Cursor<&'a [u8]>>) -> Vec<String> {
+    let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    sheets.map(|sheet| sheet.name.clone()).collect()
+}
+
+pub(super) fn sheet(name: String, mut canvas: Canvas, merges: &[Dimensions]) -> Result<[Block; 2]> {
+    for Dimensions { start, end } in merges {
+        canvas.merge(start.0 as usize..end.0 as usize + 1, start.1 as usize..end.1 as usize + 1);
+    }
+    Ok([Block::Heading { level: 1, text: name }, Block::Grid(canvas.finish(Origin::Sheet)?.into())])
+}
+
+fn text(value: &Data, format: &str) -> String {
+    match value {
+        Data::Int(number) => number_text(*number as f64, format),
+        Data::Float(number) => number_text(*number, format),
+        Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => {
+            let seconds = (time.as_f64() * 86_400.0).round() as i64;
+            format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+        }
+        Data::DateTime(time) => {
+            let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
+            let text = format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}");
+            text.trim_end_matches(" 00:00:00").to_owned()
+        }
+        other => other.to_string(),
+    }
+}
+
+/// A stored number with what its format means: a percentage, a currency or leading zeros. It is never rounded to the
+/// digits shown, only to the 15 that a spreadsheet keeps.
+pub(super) fn number_text(value: f64, format: &str) -> String {
+    let format = format.split(';').next().unwrap_or_default();
+    let is_percent = format.contains('%') && !format.contains("\"%") && !format.contains("\\%");
+    let Some(number) = Number::from_float(if is_percent { value * 100.0 } else { value }) else {
+        return value.to_string();
+    };
+    let (text, width) = (number.unambiguous(), format.len());
+    if is_percent {
+        format!("{text}%")
+    } else if (2..30).contains(&width) && format.bytes().all(|byte| byte == b'0') && value >= 0.0 {
+        format!("{text:0>width$}")
+    } else {
+        // `[$€-407]` names a currency, and `[$-409]` only a locale.
+        format!("{}{text}", currency_in(&format.replace("[$", "[")).unwrap_or_default())
+    }
+}

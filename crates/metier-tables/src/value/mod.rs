@@ -1,0 +1,130 @@
+//! What the text of a cell means.
+
+mod date;
+mod number;
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+pub use self::date::DateOrder;
+pub(crate) use self::date::Moment;
+pub(crate) use self::number::{Number, currency_in};
+
+/// How a column writes its values, as far as its cells tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Convention {
+    pub decimal_mark: Option<u8>,
+    pub date_order: Option<DateOrder>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value<'a> {
+    Empty,
+    Boolean(bool),
+    Number(Number),
+    Date(Moment),
+    Text(Cow<'a, str>),
+}
+
+impl<'a> Value<'a> {
+    pub(crate) fn parse(cell: &'a str, convention: Convention) -> Self {
+        if cell.is_empty() {
+            return Self::Empty;
+        }
+        if let Some(truth) =
+            [false, true].into_iter().find(|&it| cell.eq_ignore_ascii_case(if it { "true" } else { "false" }))
+        {
+            return Self::Boolean(truth);
+        }
+        if cell.len() <= 64 && cell.contains(char::is_numeric) {
+            let narrow = narrow(cell);
+            let marks = if convention.decimal_mark == Some(b',') { *b",." } else { *b".," };
+            if let Some(number) = marks.into_iter().find_map(|mark| Number::parse(&narrow, mark)) {
+                return Self::Number(number);
+            }
+            if let Some(moment) = Moment::parse(&narrow, convention.date_order) {
+                return Self::Date(moment);
+            }
+        }
+        Self::text(cell)
+    }
+
+    /// With one spelling for accents, spaces and line ends.
+    pub(crate) fn text(cell: &'a str) -> Self {
+        let is_plain = |c: char| (c.is_ascii() && c != '\r') || metier_text::is_cjk(c);
+        Self::Text(if cell.chars().all(is_plain) {
+            cell.into()
+        } else {
+            cell.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{a0}', '\u{202f}'], " ").nfc().collect()
+        })
+    }
+
+    /// Equal for all spellings of one value.
+    pub(crate) fn canonical(self) -> Cow<'a, str> {
+        match self {
+            Self::Empty => "".into(),
+            Self::Boolean(truth) => truth.to_string().into(),
+            Self::Number(number) => number.to_string().into(),
+            Self::Date(moment) => moment.to_string().into(),
+            Self::Text(text) if text.bytes().all(|byte| byte.is_ascii_graphic()) => text,
+            Self::Text(text) => {
+                metier_text::clean(&narrow(&text)).split_whitespace().collect::<Vec<_>>().join(" ").into()
+            }
+        }
+    }
+}
+
+/// Full-width forms and typographic signs as their plain equals. Unlike NFKC, this leaves `10²` and `①` alone.
+pub fn narrow(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let plain = |c: char| match c {
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(c as u32 - 0xfee0).unwrap_or(c),
+        '\u{a0}' | '\u{2007}' | '\u{2009}' | '\u{202f}' | '\u{3000}' => ' ',
+        '\u{2212}' | '\u{2013}' => '-',
+        '\u{2019}' => '\'',
+        '￥' => '¥',
+        _ => c,
+    };
+    text.chars().map(plain).collect()
+}
+
+/// Whether `cell` stands for a value that isn't there, and so says nothing about its column's type.
+pub(crate) fn is_placeholder(cell: &str) -> bool {
+    const WORDS: [&str; 20] = [
+        "",
+        "-",
+        "--",
+        "—",
+        "–",
+        "/",
+        "?",
+        "n/a",
+        "na",
+        "n.a.",
+        "nan",
+        "null",
+        "none",
+        "nil",
+        "tbd",
+        "\\n",
+        "无",
+        "暂无",
+        "待定",
+        "不适用",
+    ];
+    WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
+        || cell == "#N/A"
+        || (cell.starts_with('#') && cell.ends_with(['!', '?']))
+        || cell.starts_with('=')
+}
+
+/// Whether `cell` is digits that a number would not keep: a leading zero, or more than a spreadsheet holds.
+pub(crate) fn is_identifier(cell: &str) -> bool {
+    let digits = cell.strip_prefix('+').unwrap_or(cell);
+    let is_phone = digits.len() < cell.len() && digits.len() > 9;
+    digits.bytes().all(|byte| byte.is_ascii_digit())
+        && (is_phone || digits.len() > 15 || (digits.len() > 1 && digits.starts_with('0')))
+}
