@@ -16,7 +16,7 @@ pub(crate) fn map(file: &File) -> io::Result<Mmap> {
 
 /// The content of a cache.
 #[derive(Debug)]
-pub(crate) enum Bytes {
+pub enum Bytes {
     Mapped(Mmap),
     Owned(Vec<u8>),
 }
