@@ -1,8 +1,8 @@
 //! Finds any of many literals, ignoring ASCII letter case, at a cost that hardly depends on their number.
 //!
 //! A vectorised search takes only a few dozen literals. Long ones need none: wherever a literal of eleven bytes or more
-//! stands, one of its first four 8-byte pieces starts at a multiple of four, so one table look-up for every four bytes
-//! of text finds them all.
+//! stands, one of four 8-byte pieces of it starts at a multiple of four, so one table look-up for every four bytes of
+//! text finds them all.
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use rustc_hash::FxHashMap;
@@ -10,34 +10,38 @@ use rustc_hash::FxHashMap;
 const STRIDE: usize = 4;
 const PIECE: usize = 8;
 const LONG: usize = PIECE + STRIDE - 1;
-const TABLE_BITS: u32 = 16;
+const TABLE_BITS: u32 = 18;
+/// The vectorised search compares as many bytes as its shortest literal has, up to four, and is slow with over 32.
+const FINGERPRINT: usize = 4;
+const LITERALS_A_SEARCH: usize = 32;
 
 #[derive(Debug)]
 pub struct Prefilter {
     /// In small letters.
     literals: Vec<Vec<u8>>,
-    short: Option<AhoCorasick>,
+    short: Vec<AhoCorasick>,
     /// For each piece, the literals that hold it, and where.
     pieces: FxHashMap<u64, Vec<(usize, usize)>>,
     /// Whether any piece has this hash.
-    table: Box<[bool; 1 << TABLE_BITS]>,
+    table: Vec<bool>,
 }
 
 fn slot(piece: u64) -> usize {
     (piece.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - TABLE_BITS)) as usize
 }
 
+/// The same for both letter cases.
 fn piece_at(text: &[u8], at: usize) -> Option<u64> {
-    Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?))
+    Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?) | 0x2020_2020_2020_2020)
 }
 
 impl Prefilter {
-    /// A literal that starts with a line feed matches at the start of a line.
+    /// A literal of under eleven bytes that starts with a line feed matches at the start of a line.
     pub fn new(literals: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let literals: Vec<Vec<u8>> =
             literals.into_iter().map(|literal| literal.as_ref().to_ascii_lowercase()).collect();
         let mut pieces = FxHashMap::<u64, Vec<_>>::default();
-        let mut table = Box::new([false; 1 << TABLE_BITS]);
+        let mut table = vec![false; 1 << TABLE_BITS];
         for (index, literal) in literals.iter().enumerate().filter(|(_, literal)| literal.len() >= LONG) {
             // Literals tend to share their start, such as a package's name, and to differ at the end.
             for offset in literal.len() - LONG..=literal.len() - PIECE {
@@ -47,82 +51,79 @@ impl Prefilter {
             }
         }
         let mut short: Vec<_> = literals.iter().filter(|literal| literal.len() < LONG).collect();
-        short.sort();
+        short.sort_by_key(|literal| (literal.len().min(FINGERPRINT), *literal));
         short.dedup();
-        let builder = || AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&short).ok();
-        Self { short: (!short.is_empty()).then(builder).flatten(), literals, pieces, table }
+        let (tiny, others) = short.split_at(short.partition_point(|literal| literal.len() < FINGERPRINT));
+        let searches = tiny.chunks(LITERALS_A_SEARCH).chain(others.chunks(LITERALS_A_SEARCH));
+        let short =
+            searches.flat_map(|some| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(some)).collect();
+        Self { literals, short, pieces, table }
     }
 
     /// The positions in [`Self::new`]'s list of the literals that `text` holds, in order.
     pub fn hits(&self, text: &str) -> Vec<usize> {
-        let lower = lowered(text);
         let mut hits = Vec::new();
-        self.find_long(&lower, |index, _| hits.push(index));
-        let mut from = 0;
-        while let Some(found) = self.short.as_ref().and_then(|short| short.find(lower.get(from..)?)) {
-            let rest = &lower[from + found.start()..];
+        self.find_long(text.as_bytes(), |index, _| hits.push(index));
+        self.find_short(text, |_, rest| {
             let is_here =
                 |literal: &[u8]| literal.len() < LONG && literal.first() == rest.first() && rest.starts_with(literal);
             hits.extend((0..self.literals.len()).filter(|&index| is_here(&self.literals[index])));
-            from += found.start() + 1;
-        }
+        });
         hits.sort_unstable();
         hits.dedup();
         hits
     }
 
-    fn find_long(&self, lower: &[u8], mut found: impl FnMut(usize, usize)) {
-        if self.pieces.is_empty() {
+    /// The position of a byte of each hit, in order.
+    pub(crate) fn positions(&self, text: &str) -> Vec<usize> {
+        let mut positions = Vec::new();
+        self.find_long(text.as_bytes(), |_, start| positions.push(start));
+        self.find_short(text, |position, _| positions.push(position.min(text.len().saturating_sub(1))));
+        positions.sort();
+        positions
+    }
+
+    /// Gives each hit's literal and start.
+    fn find_long(&self, text: &[u8], mut found: impl FnMut(usize, usize)) {
+        const STRETCH: usize = 16 * STRIDE;
+        let Some(table) = self.table.first_chunk::<{ 1 << TABLE_BITS }>().filter(|_| !self.pieces.is_empty()) else {
             return;
-        }
-        let mut at = 0;
-        while let Some(piece) = piece_at(lower, at) {
-            if self.table[slot(piece)] {
-                for &(index, offset) in self.pieces.get(&piece).into_iter().flatten() {
-                    if at >= offset && lower[at - offset..].starts_with(&self.literals[index]) {
+        };
+        for start in (0..text.len()).step_by(STRETCH) {
+            let is_known = |text: &[u8], at| piece_at(text, at).is_some_and(|piece| table[slot(piece)]);
+            if let Some(stretch) = text[start..].first_chunk::<{ STRETCH + STRIDE }>()
+                && !(0..STRETCH / STRIDE).fold(false, |any, step| any | is_known(stretch, step * STRIDE))
+            {
+                continue;
+            }
+            for at in (start..start + STRETCH).step_by(STRIDE).filter(|&at| is_known(text, at)) {
+                for &(index, offset) in
+                    piece_at(text, at).and_then(|piece| self.pieces.get(&piece)).into_iter().flatten()
+                {
+                    let literal = &self.literals[index];
+                    let here = at.checked_sub(offset).and_then(|from| text.get(from..from + literal.len()));
+                    if here.is_some_and(|here| here.eq_ignore_ascii_case(literal)) {
                         found(index, at - offset);
                     }
                 }
             }
-            at += STRIDE;
         }
     }
 
-    pub(crate) fn search(&self, text: &str) -> Search<'_> {
-        let lower = lowered(text);
-        let mut long = Vec::new();
-        self.find_long(&lower, |index, start| long.push(start + self.literals[index].len() - 1));
-        long.sort_unstable_by(|a, b| b.cmp(a));
-        Search { short: self.short.as_ref(), lower, long, next_short: None }
-    }
-}
-
-/// `text` in small letters, after a line feed.
-fn lowered(text: &str) -> Vec<u8> {
-    let mut lower = Vec::with_capacity(text.len() + 1);
-    lower.push(b'\n');
-    lower.extend(text.bytes().map(|byte| byte.to_ascii_lowercase()));
-    lower
-}
-
-/// The hits in one text. Each is the position of its last byte in `lower`.
-pub struct Search<'a> {
-    short: Option<&'a AhoCorasick>,
-    lower: Vec<u8>,
-    /// The last one first.
-    long: Vec<usize>,
-    next_short: Option<usize>,
-}
-
-impl Search<'_> {
-    /// A position in the text, at or after `from`, that is inside the next hit.
-    pub fn next_from(&mut self, from: usize) -> Option<usize> {
-        while self.long.pop_if(|last| *last <= from).is_some() {}
-        if self.next_short.is_none_or(|last| last <= from) {
-            let found = self.short.and_then(|short| short.find(&self.lower[from..]));
-            self.next_short = found.map(|found| (from + found.end()).saturating_sub(1).max(from + 1));
-            self.short = self.short.filter(|_| found.is_some());
+    /// Gives the position of a byte of each hit, and the text from its start in small letters.
+    fn find_short(&self, text: &str, mut found: impl FnMut(usize, &[u8])) {
+        if self.short.is_empty() {
+            return;
         }
-        self.long.last().copied().into_iter().chain(self.next_short).min().map(|last| last - 1)
+        let mut lower = Vec::with_capacity(text.len() + 1);
+        lower.push(b'\n');
+        lower.extend(text.bytes().map(|byte| byte.to_ascii_lowercase()));
+        for search in &self.short {
+            let mut from = 0;
+            while let Some(hit) = lower.get(from..).and_then(|rest| search.find(rest)) {
+                found((from + hit.end()).saturating_sub(2), &lower[from + hit.start()..]);
+                from += hit.start() + 1;
+            }
+        }
     }
 }

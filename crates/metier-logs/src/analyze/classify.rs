@@ -66,7 +66,16 @@ const SIGNS: &[&str] = &[
     "\"e\"",
     "\"w\"",
     "\"f\"",
-    "\n<",
+    "\n<0",
+    "\n<1",
+    "\n<2",
+    "\n<3",
+    "\n<4",
+    "\n<5",
+    "\n<6",
+    "\n<7",
+    "\n<8",
+    "\n<9",
     "el\":4",
     "el\":5",
     "el\":6",
@@ -153,20 +162,19 @@ pub enum Kind<'a> {
 /// The exceptions of a record, from the one that was raised last to its deepest cause.
 pub fn chain<'a>(text: &'a str, message: &str) -> Vec<Exception<'a>> {
     // A logger may be named like an exception.
-    let first_line = text.lines().next().unwrap_or_default();
+    let first_line = &text[..memchr::memchr(b'\n', text.as_bytes()).unwrap_or(text.len())];
     let header = if first_line.ends_with(message) { first_line.len() - message.len() } else { 0 };
     let mut chain: Vec<_> = exceptions(text).filter(|exception| exception.offset >= header).take(32).collect();
-    if text.contains("Traceback (most recent") && !text.contains("\n\tat ") {
+    if chain.len() > 1 && text.contains("Traceback (most recent") && !text.contains("\n\tat ") {
         chain.reverse();
     }
     chain
 }
 
 pub fn kind<'a>(text: &'a str, message: &'a str, chain: &[Exception<'a>]) -> Kind<'a> {
-    let simple = |exception: &Exception<'a>| exception.class.rsplit('.').next().unwrap_or_default();
-    match chain.iter().find(|exception| !WRAPPERS.contains(&simple(exception))).or(chain.last()) {
+    match chain.iter().find(|exception| !WRAPPERS.contains(&exception.simple_name())).or(chain.last()) {
         // Such a class says no more than ERROR does.
-        Some(vague) if matches!(simple(vague), "Error" | "Exception" | "panic") => {
+        Some(vague) if matches!(vague.simple_name(), "Error" | "Exception" | "panic") => {
             Kind::Message(format!("{}: {}", vague.class, vague.message).into())
         }
         Some(exception) => Kind::Named(exception.class.into()),

@@ -85,7 +85,7 @@ impl Analysis<'_> {
 
 fn of_chunk(chunk: &Chunk, signs: &Prefilter) -> (Found, Vec<Time>) {
     let (mut found, mut times) = (Found::default(), Vec::new());
-    for record in chunk.records_with(signs) {
+    for record in chunk.unusual_records(signs) {
         let Some(level) = classify::severity(&record) else { continue };
         let (text, message, time) = (record.text(), record.message(), record.time());
         let templates = if level == Level::Warn { &mut found.warnings } else { &mut found.errors };
@@ -110,7 +110,7 @@ fn gist(record: &Record, message: &str, chain: &[Exception]) -> String {
         writer => format!("{}: {}", shorten(writer, 60), shorten(message, 300)),
     };
     for exception in chain.first().into_iter().chain(chain.last()) {
-        let class = exception.class.rsplit('.').next().unwrap_or_default();
+        let class = exception.simple_name();
         let said = if exception.message.is_empty() {
             class.to_owned()
         } else {

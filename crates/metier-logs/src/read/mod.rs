@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 use encoding_rs::{Encoding, UTF_8};
 pub use source::Source;
 
-use crate::record::{Record, Records};
+use crate::record::{Record, Records, Routine, Skip};
 use crate::time::{Calendar, Day, Stamp};
 use crate::{Error, Level, Prefilter, TimeRange};
 use blocks::Blocks;
@@ -50,12 +50,21 @@ pub struct Chunk<'a> {
 impl Chunk<'_> {
     /// The records in the scan's time range.
     pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
-        Records::new(self, None)
+        Records::new(self, Skip::None)
     }
 
     /// Those of [`Self::records`] that hold one of the literals. The others are never parsed.
     pub fn records_with<'a>(&'a self, literals: &'a Prefilter) -> impl Iterator<Item = Record<'a>> {
-        Records::new(self, Some(literals.search(self.text)))
+        Records::new(self, Skip::AllBut(literals.positions(self.text).into_iter()))
+    }
+
+    /// At least the records that are more than one INFO or DEBUG line and hold one of the literals.
+    pub(crate) fn unusual_records<'a>(&'a self, literals: &'a Prefilter) -> impl Iterator<Item = Record<'a>> {
+        Records::new(
+            self,
+            Routine::learn(self.text)
+                .map_or_else(|| Skip::AllBut(literals.positions(self.text).into_iter()), Skip::Routine),
+        )
     }
 
     /// Every line, whatever its time, with its number.

@@ -13,7 +13,7 @@ pub fn tidy(block: &mut Vec<u8>, start: usize, line_end: u8) {
         block[start..].iter_mut().filter(|byte| **byte == line_end).for_each(|byte| *byte = b'\n');
     }
     let text = &block[start..];
-    if memchr::memchr3(ESCAPE, b'\r', 0, text).is_none() && memchr::memmem::find(text, DOCKER).is_none() {
+    if memchr::memchr3(ESCAPE, b'\r', 0, text).is_none() && !text.starts_with(DOCKER) {
         return;
     }
     let mut tidied = Vec::with_capacity(block.len());

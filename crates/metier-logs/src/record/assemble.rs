@@ -3,9 +3,8 @@
 use std::cell::OnceCell;
 
 use super::trace::{self, Shape};
-use super::{Dated, Header, Level, Record};
+use super::{Dated, Header, Level, Record, Routine};
 use crate::Chunk;
-use crate::prefilter::Search;
 
 /// How far before the end of a chunk a timestamp is looked for, to cut there.
 const LOOK_BACK: usize = 128 * 1024;
@@ -96,10 +95,18 @@ impl Open<'_> {
     }
 }
 
-/// The records of a chunk, or those that hold a hit.
+/// Which records are passed over unread.
+pub enum Skip {
+    None,
+    /// Those that hold none of these positions.
+    AllBut(std::vec::IntoIter<usize>),
+    /// Most of those that are one routine line.
+    Routine(Routine),
+}
+/// The records of a chunk.
 pub struct Records<'a> {
     chunk: &'a Chunk<'a>,
-    search: Option<Search<'a>>,
+    skip: Skip,
     /// The start of the next record, and the number of its line.
     at: usize,
     line: u64,
@@ -109,8 +116,8 @@ pub struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(chunk: &'a Chunk<'a>, search: Option<Search<'a>>) -> Self {
-        Self { chunk, search, at: 0, line: chunk.first_line, ahead: None, dated: Dated::default() }
+    pub fn new(chunk: &'a Chunk<'a>, skip: Skip) -> Self {
+        Self { chunk, skip, at: 0, line: chunk.first_line, ahead: None, dated: Dated::default() }
     }
 
     fn line_from(&self, start: usize) -> &'a [u8] {
@@ -128,13 +135,29 @@ impl<'a> Records<'a> {
         }
     }
 
+    /// Passes over routine lines, but for one that the next line continues or takes its time from.
+    fn skip_routine(&mut self) -> usize {
+        let Skip::Routine(routine) = &self.skip else { return self.at };
+        let (last, end, lines) = routine.run(&self.chunk.text.as_bytes()[self.at..]);
+        if lines > 0 {
+            let next = Header::of(self.line_from(self.at + end));
+            let stands_alone = next.shape == Shape::Head && next.stamp.is_some();
+            self.at += if stands_alone { end } else { last };
+            self.line += lines - u64::from(!stands_alone);
+            self.ahead = stands_alone.then_some(next);
+        }
+        self.at
+    }
+
     fn assemble(&mut self) -> Record<'a> {
         let (text, start) = (self.chunk.text, self.at);
         let first = self.line_from(start);
         let header = self.ahead.take().unwrap_or_else(|| Header::of(first));
         let mut open = Open { first, header: &header, last: first, lines: 1, has_frames: false, in_python: false };
         let mut end = start + first.len();
-        while end + 1 < text.len() {
+        let is_routine =
+            |at: usize| matches!(&self.skip, Skip::Routine(routine) if routine.starts(&text.as_bytes()[at..]));
+        while end + 1 < text.len() && (text.as_bytes()[end + 1] == b'\t' || !is_routine(end + 1)) {
             let line = self.line_from(end + 1);
             let next = Header::of(line);
             if !open.takes(&next, line) {
@@ -168,7 +191,11 @@ impl<'a> Iterator for Records<'a> {
 
     fn next(&mut self) -> Option<Record<'a>> {
         while self.at < self.chunk.text.len() {
-            let hit = self.search.as_mut().map_or(Some(self.at), |search| search.next_from(self.at))?;
+            let hit = match &mut self.skip {
+                Skip::None => self.at,
+                Skip::AllBut(hits) => hits.find(|&hit| hit >= self.at)?,
+                Skip::Routine(_) => self.skip_routine(),
+            };
             if hit > self.at {
                 self.skip_towards(hit);
             }

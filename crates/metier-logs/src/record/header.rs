@@ -26,6 +26,9 @@ pub struct Header {
 
 impl Header {
     pub fn of(line: &[u8]) -> Self {
+        if line.starts_with(b"\t") {
+            return Self { shape: Shape::Frame, ..Self::default() };
+        }
         let mut header = Self::default();
         header.open_container(line);
         loop {

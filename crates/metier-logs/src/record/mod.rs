@@ -5,13 +5,15 @@ mod header;
 mod json;
 mod level;
 mod message;
+mod routine;
 mod trace;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-pub(crate) use assemble::{Records, last_start};
+pub(crate) use assemble::{Records, Skip, last_start};
 pub(crate) use header::Header;
+pub(crate) use routine::Routine;
 pub(crate) use trace::Shape;
 
 pub use level::Level;

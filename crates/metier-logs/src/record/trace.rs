@@ -92,14 +92,23 @@ pub struct Exception<'a> {
     pub offset: usize,
 }
 
+impl<'a> Exception<'a> {
+    /// The class without its package.
+    pub fn simple_name(&self) -> &'a str {
+        &self.class[self.class.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
+    }
+}
+
 /// The exceptions in the text of a record, in the order written: in Java from the wrapper to the cause, in Python from
 /// the cause to the wrapper. Names in frames don't count.
 pub fn exceptions(text: &str) -> impl Iterator<Item = Exception<'_>> {
     let mut start = 0;
     let mut in_python = false;
-    text.split('\n').flat_map(move |line| {
-        let base = start;
-        start += line.len() + 1;
+    let lines = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).map(move |end| {
+        let base = std::mem::replace(&mut start, end + 1);
+        (base, &text[base..end])
+    });
+    lines.filter(|(_, line)| !line.starts_with("\tat ")).flat_map(move |(base, line)| {
         let words = line.trim_ascii_start();
         let indent = line.len() - words.len();
         let is_frame = words.starts_with("at ") || words.starts_with("File \"") || (in_python && indent > 0);

@@ -120,7 +120,8 @@ impl Cursor<'_> {
     }
 
     fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
-        let (first, rest) = self.0.split_first().filter(|(first, _)| bytes.contains(first))?;
+        let (first, rest) =
+            self.0.split_first().filter(|(first, _)| bytes.iter().fold(false, |any, byte| any | (byte == *first)))?;
         self.0 = rest;
         Some(*first)
     }
@@ -134,8 +135,12 @@ impl Cursor<'_> {
     }
 
     fn number(&mut self, shortest: usize, longest: usize) -> Option<i64> {
-        let length = Some(self.digits()).filter(|length| (shortest..=longest).contains(length))?;
-        self.take(length)
+        let (mut value, mut length) = (0, 0);
+        while let Some(digit) = self.0.get(length).filter(|byte| length <= longest && byte.is_ascii_digit()) {
+            (value, length) = (value * 10 + i64::from(digit - b'0'), length + 1);
+        }
+        self.0 = self.0.get(length..).filter(|_| (shortest..=longest).contains(&length))?;
+        Some(value)
     }
 
     fn take(&mut self, length: usize) -> Option<i64> {
@@ -276,7 +281,7 @@ impl Cursor<'_> {
 
     fn label<T: Copy>(&mut self, labels: &[(&str, T)]) -> Option<T> {
         self.eat(" ");
-        let word = Some(self.word()).filter(|word| (1..=4).contains(&word.len()))?;
+        let word = Some(self.word()).filter(|word| matches!(word, [b'Z'] | [.., b'T' | b'C' | b'K' | b'M' | b'm']))?;
         let (label, value) = labels.iter().find(|(label, _)| label.as_bytes() == word)?;
         self.eat(label).map(|()| *value)
     }
