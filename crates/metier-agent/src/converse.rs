@@ -79,28 +79,31 @@ impl Task<'_> {
         }
         dialogue.transcript.add_user(prompts::shortlist(library, &self.decision));
         dialogue.transcript.add_user(offered::describe(&dialogue.within.policy));
-        if self.ask.guest.is_none() {
-            dialogue.transcript.add_user(self.users_message());
-        }
+        dialogue.transcript.add_user(self.users_message());
         Ok(())
     }
 
     fn earlier_turns(&self) -> Transcript {
         let Some(previous) = &self.previous else { return Transcript::default() };
         let recorded = relocate::<serde_json::Value>(&previous.conversation["transcript"], &self.inputs.moved);
-        let mut transcript = recorded.and_then(|recorded| serde_json::from_value(recorded).ok()).unwrap_or_else(|| {
-            // That run had no model, or was too large to keep.
-            let mut transcript = Transcript::default();
-            transcript.add_user(crate::pasted::split(&previous.request).words);
-            transcript.add_reply(Reply { text: quote("an earlier answer", &previous.answer), ..Reply::default() });
-            transcript
-        });
+        let mut transcript =
+            recorded.ok().and_then(|recorded| serde_json::from_value(recorded).ok()).unwrap_or_else(|| {
+                // That run had no model, or was too large to keep.
+                let mut transcript = Transcript::default();
+                transcript.add_user(crate::pasted::split(&previous.request).words);
+                transcript.add_reply(Reply { text: quote("an earlier answer", &previous.answer), ..Reply::default() });
+                transcript
+            });
+        transcript.close();
         transcript.shrink(self.limits.context / 4);
         transcript.forget(self.limits.context / 2);
         transcript
     }
 
     fn users_message(&self) -> String {
+        if self.ask.guest.is_some() {
+            return "The request follows.".to_owned();
+        }
         let pasted = crate::pasted::split(&self.ask.request).pasted;
         let mut parts = vec![self.inputs.words.clone()];
         if pasted.iter().map(|text| estimate_tokens(text)).sum::<usize>() <= PASTE_TOKENS {

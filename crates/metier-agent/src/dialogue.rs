@@ -76,9 +76,6 @@ impl<'a> Dialogue<'a> {
                     .or((step == self.max_steps).then_some(Limit::Steps))
                     .or((size * 2 > left).then_some(Limit::Tokens));
             }
-            if limit.is_some() {
-                self.transcript.add_user(prompts::CLOSING.to_owned());
-            }
             let tools = self.tools();
             let mut reply = self.next_reply(limit.is_none())?;
             if self.task.ask.guest.is_some() {
@@ -113,10 +110,16 @@ impl<'a> Dialogue<'a> {
             has_streamed.set(has_streamed.get() || matches!(event, Event::Text { .. }));
             self.task.emit(event);
         };
-        let turn = Turn { may_call, events: &events, ..self.turn() };
+        let mut turn = Turn { may_call, events: &events, ..self.turn() };
+        if let (false, Some(Message::Tool { text, .. })) = (may_call, turn.messages.last_mut()) {
+            *text += &format!("\n\n{}", prompts::CLOSING);
+        }
         let started = Instant::now();
         let mut reply = self.model.reply(&turn)?;
         reply.millis = started.elapsed().as_millis() as u64;
+        for (place, call) in reply.calls.iter_mut().enumerate().filter(|(_, call)| call.id.is_empty()) {
+            call.id = format!("call_{}_{place}", turn.messages.len());
+        }
         if reply.tokens.total == 0 {
             reply.tokens = Tokens::new(turn.tokens() as u64, Message::Assistant(reply.clone()).tokens() as u64, 0);
         }

@@ -1,35 +1,18 @@
 //! An answer with no model: each chosen skill's default action, filled from the request and rendered as its report.
 
-use std::sync::Arc;
-
 use metier_exec::{Attachment, Execution, render_report};
 use metier_journal::Step;
 use metier_outcome::Status;
 use metier_skill::{Action, Skill};
 use metier_text::{clean, shorten};
-use serde_json::{Map, Value};
 
-use crate::inputs::Input;
-use crate::task::{Setup, Target};
+use crate::given::{Given, attachment, named_files};
+use crate::task::Target;
 use crate::{Answer, Error, Event, Strategy, Task, disclose};
 
 const NEAREST: usize = 3;
-
-/// What the user has given, in this turn and in the one that it answers.
-struct Given {
-    text: String,
-    words: String,
-    params: Map<String, Value>,
-    files: Vec<Attachment>,
-}
-
-fn attachment(input: &Input) -> Attachment {
-    Attachment { path: input.path.clone(), named: !input.is_temporary || input.path.extension().is_some() }
-}
-
-fn declares(action: &Action, name: &str) -> bool {
-    action.parameters().any(|(own, _)| own == name)
-}
+/// So many characters of a request are kept for the reply to a question.
+const REMEMBERED: usize = 10_000;
 
 impl Task<'_> {
     /// Answers with no model.
@@ -44,16 +27,24 @@ impl Task<'_> {
             return Err(Error::NoModel);
         }
         let given = self.given();
-        let skills: Vec<Arc<Skill>> =
-            self.skills.iter().map(|name| self.library().find(name).cloned()).collect::<Result<_, _>>()?;
+        let text = shorten(&given.text, REMEMBERED);
+        self.run.conversation = serde_json::json!({"skills": self.skills, "text": text, "params": given.params});
+        let snapshot = self.snapshot.clone();
+        let skills: Vec<_> = self.skills.iter().map(|name| snapshot.library().find(name)).collect::<Result<_, _>>()?;
         if skills.is_empty() {
             (self.run.status, self.run.answer) = (Status::NoResult, self.decline());
             return Ok(());
         }
+        let mut actions: Vec<_> = skills.iter().map(|skill| skill.default_action()).collect();
+        if let Some(called) = &self.decision.action {
+            let (_, name, action) = snapshot.library().action(&format!("{}:{called}", skills[0].name))?;
+            actions[0] = Some((name, action));
+        }
+        let shares = self.share(&actions.iter().map(|action| Some(action.as_ref()?.1)).collect::<Vec<_>>(), &given);
         let (mut sections, mut statuses) = (Vec::new(), Vec::new());
-        for (skill, share) in skills.iter().zip(self.share(&skills, &given)) {
+        for ((skill, action), share) in skills.iter().zip(actions).zip(shares) {
             self.emit(Event::Loaded { skill: skill.name.clone() });
-            let (text, status) = match skill.default_action() {
+            let (text, status) = match action {
                 Some((name, action)) => {
                     let chain = self.act(skill, name, action, share);
                     let reports: Vec<String> = chain.iter().map(|call| self.report(call)).collect();
@@ -76,62 +67,6 @@ impl Task<'_> {
 
     pub(crate) fn report(&self, call: &Execution) -> String {
         self.inputs.with_plain_names(render_report(self.library(), call, self.language).trim_end().to_owned())
-    }
-
-    /// Settles which skills answer, and with what. A reply to a question goes to the skills that asked it.
-    fn given(&mut self) -> Given {
-        let text = if self.decision.is_explicit() { &self.decision.text } else { &self.ask.request };
-        let (text, words, params) = (text.trim().to_owned(), self.arguments(), self.ask.params.clone());
-        let mut given = Given { text, words, params, files: Vec::new() };
-        let asked =
-            self.previous.as_ref().filter(|run| run.status == Status::NeedsInput && !self.decision.is_explicit());
-        let has_new_files = self.inputs.all().any(|file| !file.is_inherited);
-        let is_current = |file: &&Input| !file.is_inherited || asked.is_some() || !has_new_files;
-        given.files = self.inputs.attached.iter().filter(is_current).map(attachment).collect();
-        self.skills = self.decision.selected.clone();
-        let Some(previous) = self.previous.as_ref().filter(|_| asked.is_some() || self.skills.is_empty()) else {
-            return given;
-        };
-        self.skills = serde_json::from_value(previous.conversation["skills"].clone()).unwrap_or_default();
-        if asked.is_none() {
-            return given;
-        }
-        let earlier: Setup = serde_json::from_value(previous.setup.clone()).unwrap_or_default();
-        let question = previous.steps.iter().rev().find_map(Step::as_call);
-        let missing = question.and_then(|call| call.outcome.data["missing"][0].as_str());
-        let first = previous.conversation["text"].as_str().unwrap_or_default();
-        match missing {
-            Some(name) if given.params.is_empty() && !has_new_files => {
-                given.params.insert(name.to_owned(), std::mem::replace(&mut given.text, first.to_owned()).into());
-            }
-            _ => given.text = format!("{first}\n{}", given.text).trim().to_owned(),
-        }
-        given.words = crate::pasted::split(&given.text).words;
-        given.params = earlier.params.into_iter().chain(given.params).collect();
-        self.ask.params = given.params.clone();
-        given
-    }
-
-    /// Each skill's part of what was given. What no skill takes goes to the first, whose error names it.
-    fn share(&mut self, skills: &[Arc<Skill>], given: &Given) -> Vec<Given> {
-        self.run.conversation = serde_json::json!({"skills": self.skills, "text": shorten(&given.text, 10_000)});
-        let actions: Vec<Option<&Action>> = skills.iter().map(|skill| Some(skill.default_action()?.1)).collect();
-        let gets = |place: usize, takes: &dyn Fn(&Action) -> bool| {
-            skills.len() == 1
-                || actions[place].is_some_and(takes)
-                || (place == 0 && !actions.iter().flatten().any(|action| takes(action)))
-        };
-        let takes_file = |action: &Action, file: &Attachment| {
-            let filled = self.fill(action, &Map::new(), std::slice::from_ref(file), "");
-            filled.err().is_none_or(|outcome| outcome.status != Status::Error)
-        };
-        let part = |place| {
-            let (mut files, mut params) = (given.files.clone(), given.params.clone());
-            files.retain(|file| gets(place, &|action| takes_file(action, file)));
-            params.retain(|name, _| gets(place, &|action| declares(action, name)));
-            Given { text: given.text.clone(), words: given.words.clone(), params, files }
-        };
-        (0..skills.len()).map(part).collect()
     }
 
     fn act(&self, skill: &Skill, name: &str, action: &Action, given: Given) -> Vec<Execution> {
@@ -196,17 +131,4 @@ impl Task<'_> {
         );
         clean(&text).into_owned()
     }
-}
-
-/// Files that the user named in a sentence, as in "why did the job in driver.log fail?".
-fn named_files(words: &str, working_dir: &std::path::Path) -> Vec<Attachment> {
-    let words = words.split(|c: char| c.is_whitespace() || "\"'`()，。？：、“”".contains(c));
-    let names = words.map(|word| word.trim_end_matches(['.', ',', '?', '!', ':', ';']));
-    let names = names.flat_map(|word| {
-        std::iter::once(word).chain(word.split(metier_text::is_cjk).filter(move |part| *part != word))
-    });
-    let paths = names
-        .filter(|name| name.contains(['.', '/']) && name.contains(char::is_alphanumeric))
-        .map(|name| working_dir.join(name));
-    paths.filter(|path| path.exists()).map(|path| Attachment { path, named: true }).collect()
 }

@@ -9,7 +9,7 @@ pub enum Error {
     Attachment { path: PathBuf, cause: std::io::Error },
     #[error("the request is empty; say what you want done")]
     Empty,
-    #[error("pasted text can't be kept in a temporary folder: {0}; set TMPDIR to one that can be written")]
+    #[error("a temporary file can't be written: {0}; set TMPDIR to a folder that allows it")]
     Scratch(std::io::Error),
     #[error("`{0}` is no address of a model's server; write it like http://localhost:11434/v1")]
     BaseUrl(String),
@@ -19,6 +19,8 @@ pub enum Error {
     NoJournal,
     #[error("the run {id} can't be replayed: {cause}")]
     NotReplayable { id: String, cause: String },
+    #[error("a run's record can't be used: {0}")]
+    Record(serde_json::Error),
     /// The run is in the journal, up to the failure.
     #[error("{cause}")]
     Model { run_id: String, cause: ModelError },

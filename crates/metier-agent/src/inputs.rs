@@ -80,7 +80,7 @@ impl Inputs {
     }
 
     /// Writes a file that lasts as long as these inputs.
-    pub fn write(&mut self, name: &Path, text: &str) -> Result<PathBuf, Error> {
+    fn write(&mut self, name: &Path, text: &str) -> Result<PathBuf, Error> {
         let mut write = || -> io::Result<PathBuf> {
             let scratch = match &mut self.scratch {
                 Some(scratch) => scratch,

@@ -89,10 +89,11 @@ impl Data {
         if let Some(confidence) = outcome.data.get("confidence") {
             attributes += &format!(r#" confidence="{}""#, attribute(&defuse(confidence.to_string().trim_matches('"'))));
         }
+        let files: Vec<_> = execution.files.iter().map(|file| file.to_string_lossy()).collect();
         // The data comes last, as it is what may be cut.
         let fields = serde_json::json!({
             "message": outcome.message, "suggestion": outcome.suggestion, "warnings": outcome.warnings,
-            "sources": outcome.sources, "produced_files": execution.files, "data": outcome.data,
+            "sources": outcome.sources, "produced_files": files, "data": outcome.data,
         });
         let mut fields = defuse_json(&fields);
         metier_journal::mask_json(&mut fields);

@@ -1,11 +1,11 @@
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use std::time::Instant;
 
-use metier_exec::{Execution, Executor};
+use metier_exec::Executor;
 use metier_journal::{Journal, Kind, Run};
 use metier_route::{Decision, Request};
 use metier_skill::Library;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::task::Target;
 use crate::{Answer, Ask, Caller, Client, Config, Endpoint, Error, Events, Model, Ran, Snapshot, Task, disclose};
@@ -102,8 +102,7 @@ impl Runtime {
 
     fn run_target(&self, target: Target, caller: Caller, events: Events) -> Ran {
         let mut task = Task::new(self, Kind::Run, Ask { caller, ..Ask::new(target.to_string()) }, events);
-        task.run.setup["target"] = json!(target);
-        let execution: Execution = task.run_alone(&target, self.model());
+        let execution = task.run_alone(&target, self.model());
         Ran { run_id: task.finish(None).run_id, execution }
     }
 

@@ -36,7 +36,7 @@ impl Snapshot {
         &self.library
     }
 
-    /// Opened at the first call, and again when a skill is hidden or brought back.
+    /// Opened at the first call. It knows which skills are hidden now.
     pub fn router(&self) -> Result<Arc<Router>, Error> {
         Ok(self.open()?.router.clone())
     }
@@ -65,9 +65,11 @@ impl Snapshot {
         if let Some(opened) = current(&slot) {
             return Ok(opened);
         }
-        let mut options = self.options.clone();
-        options.hidden.extend(hidden.iter().cloned());
-        let router = Arc::new(Router::open(self.library.clone(), options)?);
+        let router = match &*slot {
+            Some(opened) => opened.router.clone(),
+            None => Arc::new(Router::open(self.library.clone(), self.options.clone())?),
+        };
+        let router = Arc::new(router.with_hidden(self.options.hidden.union(&hidden).cloned()));
         Ok(slot.insert(Arc::new(Opened { hidden, router, catalog: OnceLock::new() })).clone())
     }
 

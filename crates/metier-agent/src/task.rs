@@ -1,22 +1,20 @@
 //! One run, from its routing to its record.
 
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use metier_exec::{Call, Execution, Policy};
 use metier_journal::{Kind, Run, Scope, Step, Tokens};
-use metier_outcome::Status;
 use metier_route::{Decision, Request};
 use metier_skill::Library;
 use metier_text::Language;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::delegate::Delegate;
 use crate::inputs::Inputs;
-use crate::{Answer, Ask, Error, Event, Limit, Limits, Model, Placement, Runtime, Snapshot, Strategy};
+use crate::{Ask, Error, Event, Limits, Model, Placement, Runtime, Snapshot, Strategy};
 
 /// Where a run's [`Event`]s go. Parallel calls report from their own threads. `&drop` ignores them.
 pub type Events<'a> = &'a (dyn Fn(Event) + Sync);
@@ -34,10 +32,12 @@ pub struct Task<'a> {
     pub(crate) previous: Option<Run>,
     /// The skills that were chosen or loaded.
     pub(crate) skills: Vec<String>,
+    /// What is run, where that is all the task does.
+    pub(crate) target: Option<Target>,
     pub(crate) run: Run,
     events: Events<'a>,
     tally: Mutex<Tally>,
-    started: Instant,
+    pub(crate) started: Instant,
 }
 
 /// What parallel calls add to.
@@ -45,25 +45,7 @@ pub struct Task<'a> {
 pub(crate) struct Tally {
     pub tokens: Tokens,
     pub threads: Vec<Step>,
-    warnings: Vec<String>,
-}
-
-/// What a replay or a continuation needs beside the record itself.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Setup {
-    pub working_dir: PathBuf,
-    pub output_dir: PathBuf,
-    pub offered: Vec<PathBuf>,
-    pub typed: bool,
-    pub scratch: Option<PathBuf>,
-    pub params: Map<String, Value>,
-    pub continues: Option<String>,
-    pub strategy: Strategy,
-    pub guest: Option<Vec<String>>,
-    pub limits: Limits,
-    pub placement: Placement,
-    pub target: Option<Target>,
+    pub warnings: Vec<String>,
 }
 
 /// Something that the executor can run.
@@ -109,6 +91,7 @@ impl<'a> Task<'a> {
             decision: Decision::default(),
             previous: None,
             skills: Vec::new(),
+            target: None,
             tally: Mutex::default(),
             started: Instant::now(),
             ask,
@@ -131,7 +114,7 @@ impl<'a> Task<'a> {
             let files = self.inputs.attached.iter().filter(|file| !file.is_inherited).map(|file| &file.path);
             self.decision = self.snapshot.route(&Request::new(&self.ask.request).with_files(files))?;
             self.decision.warnings.iter().for_each(|warning| self.emit(Event::warning(warning)));
-            self.run.routing = json!(self.decision);
+            self.run.routing = serde_json::to_value(&self.decision).unwrap_or_default();
         }
         Ok(self)
     }
@@ -201,83 +184,11 @@ impl<'a> Task<'a> {
 
     pub(crate) fn run_alone(&mut self, target: &Target, model: Option<&dyn Model>) -> Execution {
         let execution = self.execute(target, &self.within(model));
+        self.target = Some(target.clone());
         self.run.status = execution.outcome.status;
         self.run.answer = execution.outcome.message.clone();
         self.run.steps.push(Step::Call(Box::new(execution.clone())));
         self.run.model = model.filter(|_| !self.tally().threads.is_empty()).map(|model| model.name().to_owned());
         execution
-    }
-
-    /// Completes the record, and gives it up.
-    pub(crate) fn close(&mut self) -> Run {
-        let mut run = std::mem::replace(&mut self.run, Run::new(Kind::Ask, ""));
-        run.steps.append(&mut self.tally().threads);
-        run.tokens = self.tally().tokens;
-        run.millis = self.started.elapsed().as_millis() as u64;
-        let Ask { caller, params, continues, strategy, guest, .. } = self.ask.clone();
-        let Policy { working_dir, output_dir, offered, typed, .. } = caller.policy;
-        let (limits, placement, scratch) = (self.limits, self.placement, self.inputs.scratch_dir().map(PathBuf::from));
-        let target = serde_json::from_value(run.setup["target"].take()).ok();
-        let setup = Setup {
-            working_dir,
-            output_dir,
-            offered,
-            typed,
-            scratch,
-            params,
-            continues,
-            strategy,
-            guest,
-            limits,
-            placement,
-            target,
-        };
-        run.setup = serde_json::to_value(setup).unwrap_or_default();
-        run
-    }
-
-    /// Journals the run.
-    pub(crate) fn finish(mut self, limit: Option<Limit>) -> Answer {
-        let mut run = self.close();
-        let steps: Vec<Execution> = run.steps.iter().filter_map(Step::as_call).cloned().collect();
-        let declined = self.skills.is_empty() && run.status == Status::NoResult;
-        let mut answer = Answer {
-            answer: run.answer.clone(),
-            status: run.status,
-            skills: self.skills.clone(),
-            run_id: run.id.clone(),
-            tokens: run.tokens,
-            rounds: run.steps.iter().filter_map(Step::as_reply).count(),
-            files: run
-                .steps
-                .iter()
-                .flat_map(Step::calls)
-                .flat_map(|call| call.files.clone())
-                .collect::<indexmap::IndexSet<_>>()
-                .into_iter()
-                .collect(),
-            warnings: Vec::new(),
-            nearest: if declined { self.decision.ranked.clone() } else { Vec::new() },
-            calls: Vec::new(),
-            millis: run.millis,
-            steps,
-            limit,
-        };
-        tracing::info!(run_id = run.id, via = run.via, status = run.status.as_str(), millis = run.millis, "run");
-        if let Some(journal) = self.runtime.journal() {
-            let called = run.steps.iter().flat_map(Step::calls).map(|call| &call.skill);
-            let used: indexmap::IndexSet<&String> = self.skills.iter().chain(called).collect();
-            let skills = used.into_iter().filter_map(|name| self.library().find(name).ok());
-            run.skills = skills.map(|skill| self.snapshot.identify(skill)).collect();
-            self.inputs.record(&mut run);
-            match journal.record(run) {
-                Ok(()) => {
-                    self.runtime.review(self.library()).into_iter().for_each(|note| self.emit(Event::warning(note)))
-                }
-                Err(error) => self.emit(Event::warning(format!("this run is not recorded yet: {error}"))),
-            }
-        }
-        answer.warnings = std::mem::take(&mut self.tally().warnings);
-        answer
     }
 }

@@ -3,24 +3,22 @@
 use std::sync::Arc;
 
 use metier_exec::{Execution, schema};
-use metier_journal::{Lookup, Step, ToolCall};
+use metier_journal::{Step, ToolCall};
 use metier_skill::{Skill, name_key};
 use serde_json::Value;
 
 use crate::dialogue::Dialogue;
 use crate::quote::{Data, defuse, way_on};
 use crate::task::Target;
-use crate::tools::{self, FIND_SKILLS, LOAD_SKILL, READ_FILE, READ_SKILL_FILE, RECALL, RUN_SCRIPT};
+use crate::tools::{self, READ_FILE, READ_SKILL_FILE, RECALL, RUN_SCRIPT};
 use crate::transcript::Said;
-use crate::{Event, Limit, Tool, disclose, offered, prompts, reference};
+use crate::{Limit, Tool};
 
 /// How often in a row bad parameters go back to the model.
 const CORRECTIONS: usize = 2;
 /// More calls in one message are refused.
 const MAX_CALLS: usize = 32;
 const MAX_PARALLEL: usize = 8;
-const FOUND_SKILLS: usize = 8;
-const FOUND_TOKENS: usize = 700;
 
 enum Plan {
     Run(Target),
@@ -57,25 +55,6 @@ impl Dialogue<'_> {
         }
         tools.retain(|tool| !self.guest_tools.contains(&tool.name));
         tools
-    }
-
-    /// Puts a skill's instructions into the conversation, in place of those that it excludes.
-    pub fn load(&mut self, skill: &Skill, call: Option<&str>) -> Result<(), metier_skill::FileError> {
-        let text = disclose(skill, &self.task.arguments())?;
-        let lookup =
-            Lookup { tool: LOAD_SKILL.into(), arguments: serde_json::json!({"name": skill.name}), text: text.clone() };
-        self.steps.push(Step::Lookup(lookup));
-        if !self.own_tools.is_empty() {
-            let excludes =
-                |one: &Skill, other: &Skill| one.excludes.iter().any(|name| name_key(name) == name_key(&other.name));
-            let library = self.task.library();
-            self.transcript
-                .unload(|name| library.get(name).is_some_and(|other| excludes(skill, other) || excludes(other, skill)));
-        }
-        self.transcript.add_instructions(&skill.name, text, call);
-        self.skills.insert(skill.name.clone());
-        self.task.emit(Event::Loaded { skill: skill.name.clone() });
-        Ok(())
     }
 
     /// Answers every call of one message, and says whether that has reached a limit.
@@ -176,7 +155,7 @@ impl Dialogue<'_> {
         Ok(Plan::Run(Target::Script { skill: skill.name.clone(), script, args }))
     }
 
-    fn loaded_skill(&self, name: &Value) -> Result<&Arc<Skill>, String> {
+    pub fn loaded_skill(&self, name: &Value) -> Result<&Arc<Skill>, String> {
         let name = name.as_str().unwrap_or_default();
         self.loaded()
             .find(|skill| name_key(&skill.name) == name_key(name))
@@ -212,59 +191,5 @@ impl Dialogue<'_> {
         let was_run = chain.first().is_some_and(|first| !first.refused);
         self.steps.extend(chain.into_iter().map(|step| Step::Call(Box::new(step))));
         was_run
-    }
-
-    fn say(&mut self, call: &ToolCall, said: Said) {
-        self.steps.push(Step::Lookup(Lookup {
-            tool: call.name.clone(),
-            arguments: call.arguments.clone(),
-            text: said.text.clone(),
-        }));
-        self.transcript.add_tool(&call.id, said);
-    }
-
-    fn look_up(&mut self, call: &ToolCall, room: usize) -> Result<(), String> {
-        let text = |name: &str| call.arguments[name].as_str().unwrap_or_default();
-        let number = |name: &str| call.arguments[name].as_u64().unwrap_or(0) as usize;
-        let library = self.task.library();
-        let router = || self.task.snapshot.router().map_err(|error| error.to_string());
-        let said = match call.name.as_str() {
-            LOAD_SKILL if self.loaded_skill(&call.arguments["name"]).is_ok() => Said::plain("It is loaded already."),
-            LOAD_SKILL => {
-                let skill = library.find(text("name")).map_err(|error| error.to_string())?;
-                let is_hidden = router()?.options().hidden.contains(&skill.name) || library.get(&skill.name).is_none();
-                if is_hidden || skill.explicit_only.is_some() {
-                    return Err(format!("only the user can call `{}`", skill.name));
-                }
-                return self.load(skill, Some(&call.id)).map_err(|error| error.to_string());
-            }
-            FIND_SKILLS => {
-                let router = router()?;
-                let (found, domain) = (router.search(text("query"), FOUND_SKILLS), router.in_domain(text("query")));
-                let names =
-                    found.iter().map(|found| found.name.as_str()).chain(domain.iter().map(|skill| skill.name.as_str()));
-                let listing =
-                    prompts::listing(library, names.collect::<indexmap::IndexSet<_>>(), FOUND_TOKENS.min(room));
-                Said {
-                    text: if listing.is_empty() { "No skill matches.".into() } else { listing },
-                    short: "An earlier search.".into(),
-                }
-            }
-            READ_SKILL_FILE => {
-                let (skill, path) = (self.loaded_skill(&call.arguments["skill"])?, text("path"));
-                let found =
-                    reference(skill, path, call.arguments["question"].as_str()).map_err(|error| error.to_string())?;
-                let data = Data::new(&format!("{}/{path}", skill.name), &found);
-                self.transcript.keep(data, room)
-            }
-            READ_FILE => {
-                let lines = offered::read(&self.within.policy, text("path"), number("from_line"), text("find"), room);
-                let lines = lines.map_err(|error| format!("{} can't be read: {error}", text("path")))?;
-                self.transcript.keep(Data::new(text("path"), &lines), room)
-            }
-            _ => self.transcript.recall(text("handle"), number("offset"), room).ok_or("there is no such handle")?,
-        };
-        self.say(call, said);
-        Ok(())
     }
 }

@@ -110,6 +110,13 @@ impl Transcript {
         })
     }
 
+    /// Ends a turn that stopped short of an answer, so that the user's next message follows one of the model's.
+    pub fn close(&mut self) {
+        if !matches!(self.entries.last(), Some(Entry::Assistant(_))) {
+            self.add_reply(Reply { text: "(stopped)".into(), ..Reply::default() });
+        }
+    }
+
     pub fn has_results(&self) -> bool {
         !self.results.is_empty()
     }

@@ -56,8 +56,7 @@ pub fn parse(mut reply: Reply, turn: &Turn) -> Reply {
         let offered = object["name"].as_str().filter(|name| turn.tools.iter().any(|tool| tool.name == *name));
         let Some(name) = object["tool"].as_str().or(offered) else { continue };
         let arguments = object.get("arguments").or(object.get("parameters")).cloned().unwrap_or_else(|| json!({}));
-        let id = format!("call_{}_{}", turn.messages.len(), reply.calls.len());
-        reply.calls.push(ToolCall { id, name: name.to_owned(), arguments });
+        reply.calls.push(ToolCall { id: String::new(), name: name.to_owned(), arguments });
     }
     if !reply.calls.is_empty() {
         reply.text.clear();

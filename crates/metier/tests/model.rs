@@ -1,0 +1,118 @@
+//! Speaking to a model's server: protocols, streams, retries and failures.
+#![allow(clippy::unwrap_used)]
+
+mod desk;
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use desk::{Desk, has, lacks};
+use metier_testkit::{Reply, ScriptedModel, eventually};
+use serde_json::json;
+
+#[test]
+fn both_protocols_call_a_tool_streamed_and_whole() {
+    let desk = Desk::new();
+    for (protocol, path, header) in
+        [("openai", "/v1/chat/completions", "authorization"), ("anthropic", "/v1/messages", "x-api-key")]
+    {
+        for is_json in [false, true] {
+            let call = Reply::call("counter__count", json!({"log": ["app.log"]}));
+            let model = ScriptedModel::start([call, Reply::text("app.log has 两个 errors.")]);
+            let args =
+                ["/counter", "app.log", "--protocol", protocol, "--api-key", "key-123", "--model", "big::model-high"];
+            let ran = desk.ask(&model, &[&args[..], &["--json"][..usize::from(is_json)]].concat()).exits(0);
+            if is_json {
+                assert_eq!(
+                    (&ran.json()["answer"], &ran.json()["tokens"]["total"]),
+                    (&json!("app.log has 两个 errors."), &json!(220))
+                );
+            } else {
+                assert_eq!(ran.stdout, "app.log has 两个 errors.\n");
+                has(&ran.stderr, "220 tokens");
+            }
+            let last = &model.requests()[1];
+            assert_eq!(
+                (last.path.as_str(), &last.body["stream"], &last.body["model"]),
+                (path, &json!(!is_json), &json!("big::model-high"))
+            );
+            lacks(last.body.to_string(), "effort");
+            has(last.headers[header].to_str().unwrap(), "key-123");
+            has(last.last(), r#"<data source="counter:count" status="ok" confidence="0.9">"#);
+            assert_eq!(last.body.to_string().contains("cache_control"), protocol == "anthropic");
+        }
+    }
+}
+
+#[test]
+fn retry_after_is_honoured() {
+    let (desk, mut refused) = (Desk::new(), None::<Instant>);
+    let model = ScriptedModel::answering(move |_| match *refused.get_or_insert_with(Instant::now) {
+        since if since.elapsed() < Duration::from_secs(1) => {
+            Reply::Failure { status: 429, body: "{}".into(), retry_after: Some(1) }
+        }
+        _ => Reply::text("hello"),
+    });
+    assert_eq!(desk.ask(&model, &["hi"]).exits(0).stdout, "hello\n");
+    assert_eq!(model.requests().len(), 2);
+}
+
+#[test]
+fn failures_are_errors_and_never_a_change_of_mode() {
+    let desk = Desk::new();
+    let busy = |seconds| Reply::Failure { status: 503, body: "busy".into(), retry_after: Some(seconds) };
+    for (reply, words, requests) in [
+        (Reply::failure(401, "bad key key-123"), "401: bad key [masked]; check METIER_API_KEY", 1),
+        (busy(0), "503: busy", 4),
+        (busy(3600), "503: busy", 1),
+        (Reply::Broken("half of an".into()), "broke off", 1),
+        (Reply::text("late").after(Duration::from_secs(600)), "sent nothing for", 1),
+    ] {
+        let timeout = if matches!(reply, Reply::After(..)) { "1s" } else { "5m" };
+        let model = ScriptedModel::answering(move |_| reply.clone());
+        has(
+            desk.ask(&model, &["/counter", "app.log", "--api-key", "key-123", "--model-timeout", timeout])
+                .exits(2)
+                .stderr,
+            words,
+        );
+        assert_eq!(model.requests().len(), requests, "{words}");
+    }
+    let closed = format!("http://{}", std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    for mode in ["--json", "--max-steps=8"] {
+        let ran = desk.run(&["ask", "/counter", "app.log", "--model", "m", "--base-url", &closed, mode]).exits(2);
+        has(ran.stderr, &format!("the model at {closed}/v1 can't be reached"));
+    }
+    assert_eq!(desk.run(&["runs", "last", "--json"]).json()["status"], "error");
+}
+
+#[test]
+fn ctrl_c_ends_the_wait_and_the_run_is_recorded() {
+    let desk = Desk::new();
+    let model = ScriptedModel::start([Reply::text("late").after(Duration::from_secs(600))]);
+    let mut child = desk.command(&["ask", "hi"]).envs(model.env()).stderr(Stdio::piped()).spawn().unwrap();
+    eventually(|| !model.requests().is_empty());
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    let mut said = String::new();
+    child.stderr.take().unwrap().read_to_string(&mut said).unwrap();
+    assert_eq!((child.wait().unwrap().code(), said.as_str()), (Some(2), "error: cancelled\n"));
+    assert_eq!(desk.run(&["runs", "last", "--json"]).json()["answer"], "cancelled");
+}
+
+#[test]
+fn a_model_with_no_tool_calling_replies_in_json() {
+    let desk = Desk::new();
+    let model = ScriptedModel::start([
+        Reply::failure(400, "gemma does not support tools"),
+        Reply::text("```json\n{\"tool\": \"counter__count\", \"arguments\": {\"log\": [\"app.log\"]}}\n```"),
+        Reply::text(r#"{"answer": "Two, in app.log."}"#),
+    ]);
+    let ran = desk.ask(&model, &["/counter", "app.log"]).exits(0);
+    assert_eq!(ran.stdout, "Two, in app.log.\n");
+    let last = &model.requests()[2];
+    assert!(last.tools().is_empty() && last.body["messages"][3]["role"] == "user");
+    has(last.text(), r#""name":"counter__count""#);
+    has(last.last(), r#""count":2"#);
+    desk.run(&["replay", "last"]).exits(0);
+}
