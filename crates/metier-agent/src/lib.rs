@@ -6,6 +6,26 @@
 //!
 //! The API blocks, and nothing is started before it is needed: a command pays only for the parts that it uses, and
 //! async code pays a thread for each request in flight.
+//!
+//! ```
+//! use metier_agent::{Caller, Config, Runtime, disclose};
+//! use metier_exec::{ExecOptions, Executor};
+//! use metier_route::Request;
+//! use metier_skill::{Loader, Origin, Root};
+//! # let temporary = tempfile::tempdir()?;
+//! # let (home, folder) = (temporary.path(), temporary.path().join("skills"));
+//! # let write = |name: &str, text: &str| metier_text::file::replace(&folder.join("greeter").join(name), text.as_bytes());
+//! # write("SKILL.md", "---\nname: greeter\ndescription: Greets a guest.\n---\nBe warm.")?;
+//! # write("metier.yaml", "triggers: {keywords: [greet]}\nactions: {greet: {run: [echo, hello]}}")?;
+//!
+//! let library = Loader::new(vec![Root::new(&folder, Origin::Given)]).load();
+//! let runtime = Runtime::new(library, Executor::new(ExecOptions::new("metier", home)), Config::default());
+//! let name = runtime.route(&Request::new("greet the guest"))?.selected.remove(0);
+//! assert!(disclose(runtime.snapshot().library().find(&name)?, "")?.contains("Be warm."));
+//! let ran = runtime.run(&name, serde_json::json!({}), Caller::default(), &drop);
+//! assert_eq!(ran.execution.outcome.status, metier_outcome::Status::Ok);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod ask;
 mod config;

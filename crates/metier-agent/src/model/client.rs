@@ -187,7 +187,7 @@ mod tests {
             |value: &str| retry_after(&HeaderMap::from_iter([(reqwest::header::RETRY_AFTER, value.parse().unwrap())]));
         assert_eq!(wait("1.5"), Some(Duration::from_millis(1500)));
         assert_eq!(wait("Wed, 21 Oct 2015 07:28:00 GMT"), Some(Duration::ZERO));
-        assert!(wait("Fri, 31 Dec 2999 23:59:59 GMT").unwrap() > LONGEST_WAIT);
+        assert!(wait("Fri, 01 Jan 2100 00:00:00 GMT").unwrap() > LONGEST_WAIT);
         assert_eq!(wait("-1"), None);
     }
 }
