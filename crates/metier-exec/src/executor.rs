@@ -1,51 +1,35 @@
-use std::path::{Path, PathBuf};
+use std::io::IsTerminal;
+use std::os::fd::AsFd;
+use std::time::Instant;
 
-use metier_outcome::Outcome;
-use metier_sandbox::Limits;
-use metier_skill::Skill;
+use metier_outcome::{Outcome, Status};
+use metier_skill::{Action, ActionKind, Origin, Permissions, Skill};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
-use crate::{Call, Execution};
+use crate::arguments::{self, Unfilled};
+use crate::launch::{Input, Launch};
+use crate::params::{self, Checked, Unfit};
+use crate::script::{self, Staged};
+use crate::workspace::Workspace;
+use crate::{Call, ExecOptions, Execution, Grants, flow, prompt, schema};
 
-#[derive(Clone, Debug)]
-pub struct ExecOptions {
-    /// The `metier` program, for `run: [metier, tool, …]`.
-    pub program: PathBuf,
-    /// Holds the grants, and the user's `rules/SKILL`.
-    pub config_dir: PathBuf,
-    /// Holds the skills' Python environments.
-    pub state_dir: PathBuf,
-    /// Holds the skills' caches.
-    pub cache_dir: PathBuf,
-    /// Its `.metier/rules/SKILL` is a rule folder too.
-    pub project_dir: Option<PathBuf>,
-    /// The embedding model's folder, which metier's own tools may read.
-    pub embeddings_dir: Option<PathBuf>,
-    /// `time` is for actions that state no `timeout`.
-    pub limits: Limits,
-    /// Whether a third party's script may run where no sandbox can be had.
-    pub allow_unconfined: bool,
-}
-
-impl ExecOptions {
-    /// With the default limits, and all folders under `home`.
-    pub fn new(program: impl Into<PathBuf>, home: &Path) -> Self {
-        Self {
-            program: program.into(),
-            config_dir: home.to_owned(),
-            state_dir: home.join("state"),
-            cache_dir: home.join("cache"),
-            project_dir: None,
-            embeddings_dir: None,
-            limits: Limits::default(),
-            allow_unconfined: false,
-        }
-    }
-}
+/// Flows and sub-agents within each other.
+const MAX_DEPTH: usize = 8;
+const MODULE_RUNNER: &str = include_str!("module.py");
 
 /// Runs actions. One serves any number of threads.
 pub struct Executor {
     options: ExecOptions,
+}
+
+/// An action whose parameters have passed their checks.
+pub(crate) struct Invocation<'a> {
+    pub call: &'a Call<'a>,
+    pub skill: &'a Skill,
+    pub name: &'a str,
+    pub action: &'a Action,
+    pub checked: &'a Checked,
 }
 
 impl Executor {
@@ -58,17 +42,179 @@ impl Executor {
     }
 
     /// Runs `SKILL` or `SKILL:ACTION`. It does not follow `next_steps`.
-    pub fn run(&self, _call: &Call, target: &str, params: Value) -> Execution {
-        Execution::new(target, "", params, Outcome::error("not built yet"))
+    pub fn run(&self, call: &Call, target: &str, params: Value) -> Execution {
+        match call.library.action(target) {
+            Ok(found) => self.run_action(call, found, params),
+            Err(error) => Execution::new(target, "", params, Outcome::error(error.to_string())),
+        }
+    }
+
+    pub(crate) fn run_action(
+        &self,
+        call: &Call,
+        found: (&std::sync::Arc<Skill>, &str, &Action),
+        params: Value,
+    ) -> Execution {
+        let (skill, name, action) = found;
+        self.recorded(call, Execution::new(&skill.name, name, params, Outcome::ok(())), |execution, workspace| {
+            let launch = Launch { timeout: action.timeout, ..self.launch(call, skill, workspace) };
+            let fixer = |params: &Value, faults: &[String]| fix(&launch, action, params, faults);
+            let checked = match params::check((skill, action), &execution.params, call.policy, workspace, &fixer) {
+                Ok(checked) => checked,
+                Err(Unfit::Schema(fault)) => {
+                    return Outcome::error(format!("the `input` of `{}` is {fault}", skill.name));
+                }
+                Err(Unfit::Params(faults)) => return refuse(execution, params::refusal(action, &faults)),
+            };
+            let invocation = Invocation { call, skill, name, action, checked: &checked };
+            let mut outcome = match &action.kind {
+                ActionKind::Run(words) => self.command(&invocation, launch, words, execution),
+                ActionKind::Module(file) => {
+                    self.command(&invocation, launch, &module_words(skill, "run", file), execution)
+                }
+                ActionKind::Steps(flow) => flow::run(self, &invocation, flow, execution),
+                ActionKind::Prompt(prompt) => prompt::run(&invocation, prompt),
+            };
+            check_output(action, &mut outcome);
+            outcome.warnings.splice(..0, checked.warnings);
+            execution.params = checked.recorded;
+            outcome
+        })
     }
 
     /// Runs a script that has no schema. With no `script`, it is the first of `args` or the skill's only one.
-    pub fn run_script(&self, _call: &Call, skill: &str, script: Option<&str>, args: &[String]) -> Execution {
-        Execution::new(skill, script.unwrap_or_default(), json!({"args": args}), Outcome::error("not built yet"))
+    pub fn run_script(&self, call: &Call, skill: &str, script: Option<&str>, args: &[String]) -> Execution {
+        let execution = Execution::new(skill, script.unwrap_or_default(), json!({"args": args}), Outcome::ok(()));
+        self.recorded(call, execution, |execution, workspace| {
+            let skill = match call.library.find(skill) {
+                Ok(skill) => skill,
+                Err(error) => return Outcome::error(error.to_string()),
+            };
+            let prepared = script::choose(skill, script, args)
+                .and_then(|(script, args)| Ok((script, args, Staged::new(args, skill, call.policy, workspace)?)));
+            let (script, args, staged) = match prepared {
+                Ok(prepared) => prepared,
+                Err(fault) => return refuse(execution, Outcome::error(fault)),
+            };
+            (execution.skill, execution.action, execution.params) =
+                (skill.name.clone(), script.clone(), json!({"args": args}));
+            let is_piped = call.policy.typed && !std::io::stdin().is_terminal();
+            let stdin = is_piped.then(|| std::io::stdin().as_fd().try_clone_to_owned().ok()).flatten();
+            let launch = Launch {
+                working_dir: &workspace.output,
+                readable: &staged.readable,
+                ..self.launch(call, skill, workspace)
+            };
+            let words: Vec<_> = [format!("./{script}")].into_iter().chain(staged.args.iter().cloned()).collect();
+            let mut outcome = launch.run(&words, Input::File(stdin.map(Into::into)));
+            if outcome.status != Status::Error {
+                execution.files = staged.deliver(workspace, call.policy, &mut outcome);
+            }
+            outcome
+        })
+    }
+
+    /// Gives `work` its folders, and notes its outcome and time.
+    fn recorded(
+        &self,
+        call: &Call,
+        mut execution: Execution,
+        work: impl FnOnce(&mut Execution, &Workspace) -> Outcome,
+    ) -> Execution {
+        let started = Instant::now();
+        execution.outcome = match Workspace::new(&self.options.cache_dir, self.options.limits.files) {
+            _ if call.cancel.is_cancelled() => Outcome::error("it was cancelled"),
+            _ if call.depth > MAX_DEPTH => {
+                Outcome::error(format!("flows and sub-agents are nested more than {MAX_DEPTH} deep"))
+            }
+            Err(error) => Outcome::error(format!("no scratch folder can be made: {error}; set TMPDIR")),
+            Ok(workspace) => {
+                let mut outcome = work(&mut execution, &workspace);
+                workspace.shorten_spooled(&mut outcome);
+                outcome
+            }
+        };
+        execution.milliseconds = started.elapsed().as_millis() as u64;
+        execution
+    }
+
+    /// With nothing granted, and nothing to read but the skill.
+    fn launch<'a>(&'a self, call: &'a Call, skill: &'a Skill, workspace: &'a Workspace) -> Launch<'a> {
+        static NONE: Permissions = Permissions { network: false, env: Vec::new(), read: Vec::new() };
+        let (options, working_dir) = (&self.options, skill.dir.as_path());
+        Launch {
+            options,
+            call,
+            skill,
+            workspace,
+            working_dir,
+            readable: &[],
+            permissions: &NONE,
+            timeout: None,
+            needs_output: false,
+        }
+    }
+
+    fn command(&self, invocation: &Invocation, launch: Launch, words: &[String], execution: &mut Execution) -> Outcome {
+        let Invocation { call, skill, action, checked, .. } = *invocation;
+        if let Some(denial) = Grants::new(&self.options.config_dir).denial(skill, &action.permissions) {
+            return denial;
+        }
+        let is_module = matches!(action.kind, ActionKind::Module(_));
+        let is_script = |word: &str| !word.starts_with('/') && skill.dir.join(word).is_file();
+        let words = match arguments::fill(action, words, &checked.params, is_script) {
+            Ok(filled) => filled,
+            Err(Unfilled::Declaration(fault)) => return Outcome::error(fault),
+            Err(Unfilled::Value(fault)) => return refuse(execution, params::refusal(action, &[fault])),
+        };
+        let launch =
+            Launch { readable: &checked.readable, permissions: &action.permissions, needs_output: is_module, ..launch };
+        let mut outcome = launch.run(&words, Input::Json(&checked.params));
+        if outcome.status != Status::Error {
+            let produced = launch.workspace.produced().into_iter();
+            let wanted = produced.map(|name| (name.clone(), call.policy.output_dir.join(name)));
+            execution.files = launch.workspace.deliver(wanted, &mut outcome);
+        }
+        outcome
     }
 }
 
-/// The scripts that [`Executor::run_script`] can run, relative to the skill's folder.
-pub fn scripts(_skill: &Skill) -> Vec<String> {
-    Vec::new()
+fn refuse(execution: &mut Execution, outcome: Outcome) -> Outcome {
+    execution.refused = true;
+    outcome
+}
+
+fn module_words(skill: &Skill, mode: &str, file: &str) -> Vec<String> {
+    ["python3", "-c", MODULE_RUNNER, mode, &skill.dir.join(file).to_string_lossy()].map(str::to_owned).into()
+}
+
+/// Gives a module's `param_fixer` its try, with no path readable.
+fn fix(launch: &Launch, action: &Action, params: &Value, faults: &[String]) -> Option<Value> {
+    let ActionKind::Module(module) = &action.kind else { return None };
+    let has_fixer = |file: &&str| launch.skill.read(file).is_ok_and(|text| text.contains("param_fixer"));
+    let file = [module.as_str(), "param_fixer.py"].into_iter().find(has_fixer)?;
+    let input = json!({"params": params, "error": faults.join("; ")});
+    let mut outcome = launch.run(&module_words(launch.skill, "fix", file), Input::Json(&input));
+    outcome.data.get_mut("params").map(Value::take)
+}
+
+fn check_output(action: &Action, outcome: &mut Outcome) {
+    let Some(schema) = action.output.as_ref().filter(|_| outcome.status == Status::Ok) else { return };
+    let faults = schema::violations(schema, &outcome.data);
+    if !faults.is_empty() {
+        let error =
+            Outcome::error(format!("the output does not fit the action's output schema: {}", faults.join("; ")));
+        let error = error.with_suggestion("The fault is the skill's: mend what it prints, or its `output`.");
+        *outcome = error.with_warnings(std::mem::take(&mut outcome.warnings));
+    }
+}
+
+/// A file name for what belongs to a skill in one folder, and to one caller.
+pub(crate) fn folder_name(skill: &Skill, owner: Option<&str>) -> String {
+    // The bundled skills' folder changes with each build.
+    let folder =
+        (skill.origin != Origin::Bundled).then(|| skill.folder().canonicalize().unwrap_or(skill.folder().to_owned()));
+    let hash = Sha256::digest(format!("{:?}", (&skill.name, folder, owner)));
+    let name: String = skill.name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '-').take(64).collect();
+    format!("{name}-{}", hex::encode(&hash[..16]))
 }

@@ -119,7 +119,8 @@ fn question(missing: &[(&String, &Value)], language: Language) -> Outcome {
         true => {
             language.pick("Name the file or folder after the request.", "请在请求后面写上文件或文件夹。").to_owned()
         }
-        false => language.pick(format!("Give `metier run` {pairs}"), format!("请向 `metier run` 传入 {pairs}")),
+        false => language
+            .pick(format!("Ask again with {pairs} after the request."), format!("请在请求后面加上 {pairs} 再问一次。")),
     };
     Outcome::needs_input(language.pick(format!("Please give {wanted}."), format!("请提供 {wanted}。")))
         .with_suggestion(suggestion)

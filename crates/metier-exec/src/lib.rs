@@ -4,22 +4,41 @@
 //! can go on from them. Every command is a fresh sandboxed process: that costs a few milliseconds, and no state leaks
 //! from one call into the next.
 
+mod arguments;
 mod call;
+mod deps;
 mod execution;
 mod executor;
 mod fill;
+mod flow;
+mod grants;
+mod interpreter;
+mod launch;
+mod markdown;
 mod mermaid;
 mod model;
+mod options;
+mod params;
 mod policy;
+mod prompt;
+mod reply;
 mod report;
 pub mod schema;
+mod script;
+mod template;
+mod workspace;
 
 pub use call::{Call, Progress};
 pub use execution::Execution;
-pub use executor::{ExecOptions, Executor, scripts};
+pub use executor::Executor;
 pub use fill::{Attachment, fill};
+pub use grants::{Grant, Grants, describe_permissions};
 pub use mermaid::mermaid;
 pub use metier_sandbox::Limits;
 pub use model::{Model, PromptRequest};
+pub use options::ExecOptions;
+pub use params::params_from_words;
 pub use policy::Policy;
-pub use report::{check_template, render_report};
+pub use report::{render_report, render_template};
+pub use script::scripts;
+pub use template::check_template;

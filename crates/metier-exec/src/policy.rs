@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// What the user offers to a call. Grants are not here: they belong to a skill, and the executor looks them up.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,5 +30,25 @@ impl Policy {
 
     pub fn typed(self) -> Self {
         Self { typed: true, ..self }
+    }
+
+    /// Whether `path` exists and, with links resolved, lies in what is offered.
+    pub fn offers(&self, path: &Path) -> bool {
+        let real = |path: &Path| self.working_dir.join(path).canonicalize().ok();
+        real(path)
+            .is_some_and(|path| self.offered.iter().filter_map(|root| real(root)).any(|root| path.starts_with(root)))
+    }
+
+    /// For the steps of a flow or a sub-agent, none of whose paths the user typed.
+    pub(crate) fn derived(&self, offered: Vec<PathBuf>) -> Self {
+        Self { offered, typed: false, ..self.clone() }
+    }
+
+    pub(crate) fn not_offered(&self, path: &str) -> String {
+        let remedy = match self.caller {
+            Some(_) => "send the file with the request",
+            None => "the user can attach it, or allow its folder with --allow",
+        };
+        format!("{path} is not allowed: it lies outside the attached files and the allowed folders; {remedy}")
     }
 }

@@ -9,8 +9,8 @@ const MAX_DEPTH: usize = 16;
 const MAX_FAULTS: usize = 8;
 const SOURCES: [&str; 3] = ["request", "language", "files"];
 
-pub(crate) fn compile(schema: &Value) -> Result<Validator, String> {
-    jsonschema::options().should_validate_formats(true).build(schema).map_err(|error| {
+pub(crate) fn compile(schema: &Value, check_formats: bool) -> Result<Validator, String> {
+    jsonschema::options().should_validate_formats(check_formats).build(schema).map_err(|error| {
         let place = error.instance_path().to_string();
         let place = if place.is_empty() { place } else { format!(" at {place}") };
         format!("not a valid JSON Schema{place}: {}", shorten(&error.to_string(), 300))
@@ -19,7 +19,7 @@ pub(crate) fn compile(schema: &Value) -> Result<Validator, String> {
 
 /// The faults of a schema: against JSON Schema itself, and in its use of `default` and the `x-` keywords.
 pub fn check(schema: &Value) -> Vec<String> {
-    let validator = match compile(schema) {
+    let validator = match compile(schema, true) {
         Ok(validator) => validator,
         Err(fault) => return vec![fault],
     };
@@ -56,7 +56,7 @@ pub fn check(schema: &Value) -> Vec<String> {
 
 /// How `value` fails `schema`: nothing where it fits.
 pub fn violations(schema: &Value, value: &Value) -> Vec<String> {
-    compile(schema).map_or_else(|fault| vec![fault], |validator| violations_of(&validator, value))
+    compile(schema, false).map_or_else(|fault| vec![fault], |validator| violations_of(&validator, value))
 }
 
 pub(crate) fn violations_of(validator: &Validator, value: &Value) -> Vec<String> {
@@ -121,4 +121,51 @@ pub fn holds_paths(root: &Value, parameter: &Value) -> bool {
 pub(crate) fn takes_list_of_paths(root: &Value, parameter: &Value) -> bool {
     let items = variants(root, parameter).into_iter().filter_map(|schema| schema.get("items"));
     items.flat_map(|items| variants(root, items)).any(is_path) || parameter["type"] == "array"
+}
+
+/// The variants for the member `name` of an object.
+pub(crate) fn of_member<'a>(root: &'a Value, object: &[&'a Value], name: &str) -> Vec<&'a Value> {
+    let matches = |pattern: &str| regex::Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(name));
+    let member = |schema: &&'a Value| {
+        let patterned = || schema["patternProperties"].as_object()?.iter().find(|(pattern, _)| matches(pattern));
+        (schema["properties"].get(name).or_else(|| Some(patterned()?.1))).or(schema.get("additionalProperties"))
+    };
+    object.iter().filter_map(member).flat_map(|member| variants(root, member)).collect()
+}
+
+/// The variants for an item of a list.
+pub(crate) fn of_item<'a>(root: &'a Value, list: &[&'a Value], index: usize) -> Vec<&'a Value> {
+    let item =
+        |schema: &&'a Value| schema["prefixItems"].get(index).or(schema["items"].get(index)).or(schema.get("items"));
+    list.iter().filter_map(item).flat_map(|item| variants(root, item)).collect()
+}
+
+pub(crate) fn choices<'a>(variants: &[&'a Value]) -> impl Iterator<Item = &'a Value> {
+    variants.iter().flat_map(|schema| schema["enum"].as_array().into_iter().flatten().chain(schema.get("const")))
+}
+
+/// The types that the variants name, or that their choices have. None means any.
+pub(crate) fn types<'a>(variants: &[&'a Value]) -> Vec<&'a str> {
+    let mut types: Vec<_> = variants.iter().flat_map(|schema| words(&schema["type"])).collect();
+    types.extend(choices(variants).map(|choice| -> &str { type_of(choice) }));
+    types.extend(variants.iter().any(|schema| is_path(schema) && schema.get("type").is_none()).then_some("string"));
+    types.sort_unstable();
+    types.dedup();
+    types
+}
+
+pub(crate) fn allows_type(types: &[&str], value: &Value) -> bool {
+    types.is_empty() || types.contains(&type_of(value)) || (value.is_number() && types.contains(&"number"))
+}
+
+fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.as_f64().is_some_and(|number| number.fract() == 0.0) => "integer",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
 }

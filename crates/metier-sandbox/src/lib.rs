@@ -1,5 +1,27 @@
-//! Starts one confined process.
+//! Starts one confined process, and ends everything that it starts. All platform code is here.
+//!
+//! On Linux the sandbox needs no namespace and no privilege, so it is the same for root, for a user and in a
+//! restricted container: Landlock guards files, seccomp guards the network and the kernel, and a thread traces the
+//! processes, which counts them and makes the kernel kill them if metier dies. The cost is a round trip to that thread
+//! for each new process and signal, and that a script can't run a debugger. On macOS it is Seatbelt.
 
+mod family;
+mod group;
+mod job;
 mod limits;
+mod monitor;
+mod probe;
+mod start;
+mod toolchain;
 
-pub use limits::Limits;
+#[cfg(target_os = "linux")]
+#[path = "linux/mod.rs"]
+mod platform;
+#[cfg(target_os = "macos")]
+#[path = "macos.rs"]
+mod platform;
+
+pub use job::{End, Error, Finished, Job};
+pub use limits::{Limit, Limits};
+pub use probe::probe;
+pub use toolchain::Toolchain;

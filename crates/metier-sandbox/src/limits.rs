@@ -8,7 +8,7 @@ pub struct Limits {
     pub memory: u64,
     /// Processes at one time. Threads don't count.
     pub processes: u32,
-    /// Bytes of standard output.
+    /// Bytes on standard output and standard error together.
     pub output: u64,
     /// Bytes written to files.
     pub files: u64,
@@ -16,6 +16,16 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: Duration::from_secs(60), memory: 2 << 30, processes: 64, output: 16 << 20, files: 1 << 30 }
+        Self { time: Duration::from_secs(60), memory: 2 << 30, processes: 128, output: 16 << 20, files: 1 << 30 }
     }
+}
+
+/// One of the [`Limits`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time,
+    Memory,
+    Processes,
+    Output,
+    Files,
 }

@@ -21,7 +21,7 @@ pub struct SandboxOptions {
     /// Memory for a script and all it starts, in MiB [default: 2048]
     #[arg(long, value_name = "MIB", env = "METIER_MAX_MEMORY", value_parser = clap::value_parser!(u32).range(16..))]
     pub max_memory: Option<u32>,
-    /// Processes of a script at one time [default: 64]
+    /// Processes of a script at one time [default: 128]
     #[arg(long, value_name = "N", env = "METIER_MAX_PROCESSES", value_parser = clap::value_parser!(u32).range(1..))]
     pub max_processes: Option<u32>,
     /// What a script may print, in MiB [default: 16]

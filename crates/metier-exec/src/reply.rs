@@ -1,0 +1,105 @@
+//! How a process ended, and what it printed, to an `Outcome`.
+
+use metier_outcome::{Outcome, Status};
+use metier_sandbox::{End, Finished, Limit, Limits};
+use metier_skill::Skill;
+use metier_text::{clean, mask, shorten};
+use serde_json::Value;
+
+use crate::deps;
+
+const KEPT_ERROR_LINES: usize = 8;
+const OUT_OF_MEMORY: [&str; 5] =
+    ["MemoryError", "out of memory", "memory allocation of", "Cannot allocate memory", "allocation failed"];
+const DENIED: [&str; 6] =
+    ["Permission denied", "Operation not permitted", "EACCES", "EPERM", "name resolution", "EAI_AGAIN"];
+
+pub(crate) fn outcome(skill: &Skill, finished: &Finished, limits: Limits) -> Outcome {
+    let how = match finished.end {
+        End::Cancelled => return Outcome::error("it was cancelled"),
+        End::Over(limit) => return over(limit, limits),
+        End::Exited(status) => format!("exited with status {status}"),
+        End::Signalled(signal) => format!("was killed by signal {signal}"),
+    };
+    let printed = from_text(&metier_text::decode(&finished.stdout));
+    match finished.end {
+        End::Exited(0) => return printed,
+        End::Exited(_) if printed.status != Status::Ok => return printed,
+        _ => {}
+    }
+    let stderr = metier_text::decode(&finished.stderr);
+    let said = if stderr.trim().is_empty() { printed.data.as_str().unwrap_or_default() } else { &stderr };
+    let mentions = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
+    let suggestion = match deps::hint(skill, said) {
+        Some(hint) => hint,
+        None if mentions(&OUT_OF_MEMORY) => over(Limit::Memory, limits).suggestion,
+        None if mentions(&DENIED) => {
+            "The sandbox lets a script read its own folder and its `format: path` parameters, and write in \
+             $METIER_OUTPUT_DIR and $TMPDIR. A skill asks for more, or for the network, under `permissions` in metier.yaml."
+                .to_owned()
+        }
+        None => String::new(),
+    };
+    let message = format!("the script {how}: {}", last_lines(said));
+    Outcome::error(message.trim_end_matches([':', ' '])).with_suggestion(suggestion).with_data(printed.data)
+}
+
+fn last_lines(text: &str) -> String {
+    let text = clean(text);
+    let text = mask(&text);
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    // Node prints the error first and its frames after it.
+    let telling: Vec<_> = lines.iter().filter(|line| !line.trim_start().starts_with("at ")).collect();
+    let kept = telling[telling.len().saturating_sub(KEPT_ERROR_LINES)..].iter().map(|line| shorten(line, 400));
+    kept.collect::<Vec<_>>().join("\n")
+}
+
+fn over(limit: Limit, limits: Limits) -> Outcome {
+    let mebibytes = |bytes: u64| bytes >> 20;
+    let (what, remedy) = match limit {
+        Limit::Time => (format!("timed out after {:?}", limits.time), "the action's `timeout` or --script-timeout"),
+        Limit::Memory => (format!("used more than {} MiB of memory", mebibytes(limits.memory)), "--max-memory"),
+        Limit::Processes => (format!("started more than {} processes at once", limits.processes), "--max-processes"),
+        Limit::Output => (format!("printed more than {} MiB of output", mebibytes(limits.output)), "--max-output"),
+        Limit::Files => (format!("wrote more than {} MiB, or too many files", mebibytes(limits.files)), "--max-files"),
+    };
+    Outcome::error(format!("the script {what} and was stopped"))
+        .with_suggestion(format!("If it needs more, raise the limit with {remedy}."))
+}
+
+/// An outcome if it has a valid `status` and no foreign key. Any other JSON, or text, is the data of one.
+fn from_text(text: &str) -> Outcome {
+    match serde_json::from_str(text) {
+        Ok(json) => from_json(json),
+        Err(_) if text.trim().is_empty() => Outcome::ok(serde_json::json!({})),
+        Err(_) => Outcome::ok(text.trim_end()),
+    }
+}
+
+pub(crate) fn from_json(mut json: Value) -> Outcome {
+    const KEYS: [&str; 6] = ["status", "data", "message", "suggestion", "warnings", "sources"];
+    let is_plain = json.as_object().is_some_and(|members| members.keys().all(|key| KEYS.contains(&key.as_str())));
+    let status = json.get("status").filter(|status| is_plain && status.is_string());
+    let Some(status) = status.and_then(|status| serde_json::from_value(status.clone()).ok()) else {
+        return Outcome { data: json, ..Outcome::ok(()) };
+    };
+    // A failure must stay one, though its message is an object or its warnings are no list.
+    let text = |value: Value| match value {
+        Value::String(text) => text,
+        Value::Null => String::new(),
+        other => other.to_string(),
+    };
+    let list = |value: Value| match value {
+        Value::Array(items) => items,
+        Value::Null => Vec::new(),
+        other => vec![other],
+    };
+    Outcome {
+        status,
+        data: Some(json["data"].take()).filter(|data| !data.is_null()).unwrap_or(serde_json::json!({})),
+        message: text(json["message"].take()),
+        suggestion: text(json["suggestion"].take()),
+        warnings: list(json["warnings"].take()).into_iter().map(text).collect(),
+        sources: list(json["sources"].take()),
+    }
+}

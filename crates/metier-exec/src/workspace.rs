@@ -1,0 +1,136 @@
+//! The private folders of one call, and the way of its produced files to the user.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use metier_outcome::Outcome;
+use serde_json::Value;
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+pub(crate) struct Workspace {
+    _root: TempDir,
+    /// The script's home and temporary folder.
+    pub scratch: PathBuf,
+    /// What the script leaves here is delivered.
+    pub output: PathBuf,
+    input: PathBuf,
+    max_input: u64,
+}
+
+impl Workspace {
+    /// Under `fallback` where there is no temporary folder to write in.
+    pub fn new(fallback: &Path, max_input: u64) -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("metier-").permissions(fs::Permissions::from_mode(0o700));
+        let root =
+            builder.tempdir().or_else(|_| fs::create_dir_all(fallback).and_then(|()| builder.tempdir_in(fallback)))?;
+        let real = root.path().canonicalize()?;
+        let [scratch, output, input] = ["scratch", "output", "input"].map(|name| real.join(name));
+        fs::create_dir(&scratch)?;
+        fs::create_dir(&output)?;
+        Ok(Self { _root: root, scratch, output, input, max_input })
+    }
+
+    /// Saves what came in place of a path.
+    pub fn spool(&self, parameter: &str, content: impl Read) -> io::Result<PathBuf> {
+        let name: String = parameter.chars().filter(|&c| c.is_alphanumeric() || c == '_').take(40).collect();
+        let (path, mut file) = create_beside(&self.input.join(format!("{name}.txt")))?;
+        if io::copy(&mut content.take(self.max_input + 1), &mut file)? > self.max_input {
+            return Err(io::Error::other(format!("it is longer than {} MiB; give a file", self.max_input >> 20)));
+        }
+        Ok(path)
+    }
+
+    /// The regular files in the output folder, relative to it. A link could lead to anything, so none is followed.
+    pub fn produced(&self) -> Vec<PathBuf> {
+        // git runs what a `.git` folder tells it to, as soon as a shell prompt looks at it.
+        let is_wanted = |entry: &walkdir::DirEntry| !entry.file_name().eq_ignore_ascii_case(".git");
+        let entries = WalkDir::new(&self.output).sort_by_file_name().into_iter().filter_entry(is_wanted).flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files.filter_map(|entry| Some(entry.path().strip_prefix(&self.output).ok()?.to_owned())).collect()
+    }
+
+    /// Copies each produced file to the place wanted for it, or beside what is there, and tells `outcome` where.
+    pub fn deliver(&self, wanted: impl IntoIterator<Item = (PathBuf, PathBuf)>, outcome: &mut Outcome) -> Vec<PathBuf> {
+        let mut moves = Vec::new();
+        for (name, place) in wanted {
+            let staged = self.output.join(&name);
+            let copied = File::open(&staged).and_then(|mut source| {
+                let (path, mut file) = create_beside(&place)?;
+                io::copy(&mut source, &mut file).map(|_| path)
+            });
+            match copied {
+                Ok(path) => {
+                    let taken = format!("{} exists, so the new file is {}", place.display(), path.display());
+                    outcome.warnings.extend((path != place).then_some(taken));
+                    moves.push((staged, path));
+                }
+                Err(error) => {
+                    let message =
+                        format!("{} was produced, but {} can't be written: {error}", name.display(), place.display());
+                    *outcome = Outcome::error(message).with_suggestion("Name another folder with --output.");
+                    break;
+                }
+            }
+        }
+        // The longest first, since one name may be the start of another.
+        let mut renames: Vec<_> =
+            moves.iter().map(|(old, new)| (old.to_string_lossy(), new.to_string_lossy())).collect();
+        renames.sort_by_key(|(old, _)| std::cmp::Reverse(old.len()));
+        let folder = self.output.to_string_lossy();
+        if !renames.is_empty() {
+            edit_text(outcome, &mut |text| {
+                if text.contains(&*folder) {
+                    *text = renames.iter().fold(std::mem::take(text), |text, (old, new)| text.replace(&**old, new));
+                }
+            });
+        }
+        outcome.sources.extend(moves.iter().map(|(_, path)| serde_json::json!({"produced": path.to_string_lossy()})));
+        moves.into_iter().map(|(_, path)| path).collect()
+    }
+
+    /// Spooled text is named as `log.txt`, not by a path that differs each time and is gone.
+    pub fn shorten_spooled(&self, outcome: &mut Outcome) {
+        let prefix = format!("{}/", self.input.display());
+        if self.input.exists() {
+            edit_text(outcome, &mut |text| {
+                if text.contains(&prefix) {
+                    *text = text.replace(&prefix, "");
+                }
+            });
+        }
+    }
+}
+
+fn edit_text(outcome: &mut Outcome, edit: &mut dyn FnMut(&mut String)) {
+    [&mut outcome.message, &mut outcome.suggestion].into_iter().chain(&mut outcome.warnings).for_each(&mut *edit);
+    let mut open: Vec<_> = outcome.sources.iter_mut().chain([&mut outcome.data]).collect();
+    while let Some(value) = open.pop() {
+        match value {
+            Value::String(text) => edit(text),
+            Value::Array(items) => open.extend(items),
+            Value::Object(members) => open.extend(members.values_mut()),
+            _ => {}
+        }
+    }
+}
+
+/// A new file at `wanted` or, where that is taken, at `name-2.ext` and so on.
+pub(crate) fn create_beside(wanted: &Path) -> io::Result<(PathBuf, File)> {
+    wanted.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let name = wanted.file_name().unwrap_or_default().to_string_lossy();
+    let (stem, endings) =
+        name.split_at(name.match_indices('.').map(|(at, _)| at).find(|&at| at > 0).unwrap_or(name.len()));
+    let mut path = wanted.to_owned();
+    let mut number = 1_u64;
+    loop {
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            file => return Ok((path, file?)),
+        }
+        path.set_file_name(format!("{stem}-{number}{endings}"));
+    }
+}

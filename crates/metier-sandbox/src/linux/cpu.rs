@@ -1,0 +1,90 @@
+//! What differs between processors: the numbers of old system calls, and the registers of a stopped one.
+
+use std::io;
+
+use libc::{c_long, pid_t, user_regs_struct};
+
+use super::checked;
+
+/// A system call that the filter stopped, until the tracer lets the thread go on.
+pub(super) struct Stopped {
+    pub thread: pid_t,
+    registers: user_regs_struct,
+}
+
+impl Stopped {
+    pub fn of(thread: pid_t) -> io::Result<Self> {
+        // SAFETY: the structure is plain numbers.
+        let mut registers = unsafe { std::mem::zeroed() };
+        transfer(libc::PTRACE_GETREGSET as c_long, thread, libc::NT_PRSTATUS, &mut registers)?;
+        Ok(Self { thread, registers })
+    }
+
+    fn store(mut self) -> io::Result<()> {
+        transfer(libc::PTRACE_SETREGSET as c_long, self.thread, libc::NT_PRSTATUS, &mut self.registers)
+    }
+}
+
+fn transfer<T>(request: c_long, thread: pid_t, set: libc::c_int, registers: &mut T) -> io::Result<()> {
+    let mut span = libc::iovec { iov_base: std::ptr::from_mut(registers).cast(), iov_len: size_of::<T>() };
+    // SAFETY: the kernel keeps within `span`, and callers pass plain numbers.
+    checked(unsafe { libc::syscall(libc::SYS_ptrace, request, thread as c_long, set as c_long, &raw mut span) })
+}
+
+#[cfg(target_arch = "x86_64")]
+mod this {
+    use libc::{AT_FDCWD, AT_SYMLINK_NOFOLLOW, c_long};
+
+    pub const AUDIT_ARCH: u32 = 0xc000_003e;
+    /// Each with the number of its argument that holds the flags.
+    pub const OPEN_CALLS: &[(c_long, u32)] = &[(libc::SYS_open, 1), (libc::SYS_openat, 2)];
+    pub const OLD_ATTRIBUTE_CALLS: &[c_long] =
+        &[libc::SYS_chmod, libc::SYS_chown, libc::SYS_lchown, libc::SYS_utime, libc::SYS_utimes, libc::SYS_futimesat];
+
+    impl super::Stopped {
+        /// The call and its first arguments. An old call is given as the one that replaced it.
+        pub fn call(&self) -> (c_long, [u64; 5]) {
+            let libc::user_regs_struct { orig_rax, rdi, rsi, rdx, r10, r8, .. } = self.registers;
+            match orig_rax as c_long {
+                libc::SYS_chmod => (libc::SYS_fchmodat, [AT_FDCWD as u64, rdi, rsi, 0, 0]),
+                libc::SYS_chown => (libc::SYS_fchownat, [AT_FDCWD as u64, rdi, rsi, rdx, 0]),
+                libc::SYS_lchown => (libc::SYS_fchownat, [AT_FDCWD as u64, rdi, rsi, rdx, AT_SYMLINK_NOFOLLOW as u64]),
+                call => (call, [rdi, rsi, rdx, r10, r8]),
+            }
+        }
+
+        /// Skips the call, which returns `result`.
+        pub fn answer(mut self, result: i64) -> std::io::Result<()> {
+            self.registers.orig_rax = u64::MAX;
+            self.registers.rax = result as u64;
+            self.store()
+        }
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+mod this {
+    use libc::c_long;
+
+    pub const AUDIT_ARCH: u32 = 0xc000_00b7;
+    /// Each with the number of its argument that holds the flags.
+    pub const OPEN_CALLS: &[(c_long, u32)] = &[(libc::SYS_openat, 2)];
+    pub const OLD_ATTRIBUTE_CALLS: &[c_long] = &[];
+    const NT_ARM_SYSTEM_CALL: libc::c_int = 0x404;
+
+    impl super::Stopped {
+        /// The call and its first arguments.
+        pub fn call(&self) -> (c_long, [u64; 5]) {
+            (self.registers.regs[8] as i32 as c_long, std::array::from_fn(|index| self.registers.regs[index]))
+        }
+
+        /// Skips the call, which returns `result`.
+        pub fn answer(mut self, result: i64) -> std::io::Result<()> {
+            super::transfer(libc::PTRACE_SETREGSET as c_long, self.thread, NT_ARM_SYSTEM_CALL, &mut -1_i32)?;
+            self.registers.regs[0] = result as u64;
+            self.store()
+        }
+    }
+}
+
+pub(super) use this::{AUDIT_ARCH, OLD_ATTRIBUTE_CALLS, OPEN_CALLS};

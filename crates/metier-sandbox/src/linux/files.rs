@@ -1,0 +1,116 @@
+//! Which files a job may open: a Landlock ruleset.
+
+use std::ffi::CStr;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope, path_beneath_rules,
+};
+use rustix::fs::{Mode, OFlags};
+
+use crate::{Error, Job};
+
+/// On an older kernel the filter makes up for what is missing from this version.
+const WANTED: ABI = ABI::V6;
+
+/// Not the whole of `/usr`: images keep their applications, and their secrets, in `/usr/src` and `/usr/local/etc`.
+const PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
+const IN_EACH_PREFIX: [&str; 8] = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "share", "include"];
+const SYSTEM: &[&str] = &[
+    "/nix/store",
+    "/home/linuxbrew/.linuxbrew/Cellar",
+    "/var/cache/fontconfig",
+    "/dev/random",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/proc/stat",
+    "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu.max",
+    "/sys/fs/cgroup/memory.max",
+    "/etc/ssl/certs",
+    "/etc/ssl/cert.pem",
+    "/etc/ssl/openssl.cnf",
+    "/etc/pki/ca-trust",
+    "/etc/pki/tls/certs",
+    "/etc/pki/tls/openssl.cnf",
+];
+/// How the names in `/etc` start that libraries need. The rest of it is the machine's own business.
+const IN_ETC: &[&str] = &[
+    "ld.so.",
+    "ld-musl",
+    "localtime",
+    "timezone",
+    "locale.alias",
+    "os-release",
+    "mime.types",
+    "magic",
+    "fonts",
+    "crypto-policies",
+    "python",
+    "perl",
+    "java",
+    "matplotlibrc",
+    "ImageMagick",
+];
+const IN_ETC_FOR_NETWORK: &[&str] = &["resolv.conf", "hosts", "host.conf", "nsswitch.conf", "gai.conf", "services"];
+const SINKS: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];
+
+/// The kernel's version of Landlock, or 0.
+pub(super) fn version() -> libc::c_long {
+    const ASK_VERSION: u32 = 1;
+    // SAFETY: with this flag the call reads no memory.
+    unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0_usize, 0_usize, ASK_VERSION) }.max(0)
+}
+
+pub(super) fn scopes_signals() -> bool {
+    version() >= 6
+}
+
+fn writing() -> BitFlags<AccessFs> {
+    AccessFs::from_all(WANTED) & !(AccessFs::MakeChar | AccessFs::MakeBlock | AccessFs::IoctlDev)
+}
+
+pub(super) fn ruleset(job: &Job) -> Result<OwnedFd, Error> {
+    let lacking = "the kernel lacks Landlock (Linux 5.13 or later, with `landlock` among its security modules)";
+    let built = build(job).map_err(|error| Error::NoSandbox(format!("Landlock failed: {error}")))?;
+    built.ok_or_else(|| Error::NoSandbox(lacking.to_owned()))
+}
+
+fn build(job: &Job) -> Result<Option<OwnedFd>, RulesetError> {
+    let programs = PREFIXES.iter().flat_map(|prefix| IN_EACH_PREFIX.map(|folder| Path::new(prefix).join(folder)));
+    let system = programs.chain(SYSTEM.iter().map(PathBuf::from)).chain(settings(job.network));
+    let ruleset = Ruleset::default()
+        .handle_access(AccessFs::from_all(WANTED))?
+        .scope(Scope::from_all(WANTED))?
+        .create()?
+        .add_rules(path_beneath_rules(system.chain(job.read.iter().cloned()), AccessFs::from_read(WANTED)))?
+        .add_rules(path_beneath_rules(SINKS, AccessFs::ReadFile | AccessFs::WriteFile | AccessFs::Truncate))?
+        .add_rules(path_beneath_rules(&job.write, writing()))?;
+    Ok(ruleset.into())
+}
+
+fn settings(network: bool) -> impl Iterator<Item = PathBuf> {
+    let is_needed = move |name: &str| {
+        IN_ETC.iter().any(|start| name.starts_with(start)) || (network && IN_ETC_FOR_NETWORK.contains(&name))
+    };
+    let entries = std::fs::read_dir("/etc").into_iter().flatten().flatten();
+    entries.filter(move |entry| entry.file_name().to_str().is_some_and(is_needed)).map(|entry| entry.path())
+}
+
+/// Adds a folder that only exists in the child. It only makes system calls.
+pub(super) fn allow_late(ruleset: RawFd, folder: &CStr, write: bool) {
+    const PATH_BENEATH: u32 = 1;
+    #[repr(C, packed)]
+    struct Rule(u64, RawFd);
+
+    let Ok(folder) = rustix::fs::open(folder, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) else { return };
+    let rights = match write {
+        true => writing() & AccessFs::from_all(ABI::from(version() as i32)),
+        false => AccessFs::ReadFile | AccessFs::ReadDir,
+    };
+    let rule = Rule(rights.bits(), folder.as_raw_fd());
+    // SAFETY: `rule` has the layout of the kernel's `landlock_path_beneath_attr`.
+    unsafe { libc::syscall(libc::SYS_landlock_add_rule, ruleset, PATH_BENEATH, &raw const rule, 0) };
+}

@@ -1,0 +1,184 @@
+//! The seccomp filter: the system calls that reach past Landlock. Each is refused, or handed to the tracer.
+
+use std::io;
+
+use libc::{EACCES, ENOSYS, EOPNOTSUPP, EPERM, c_int, c_long, sock_filter};
+
+use super::{checked, cpu};
+
+/// Later calls can't have been judged here. Libraries fall back to older ones.
+const LAST_KNOWN_CALL: u32 = 451;
+
+/// Ways around the filter itself, and memory that no limit sees. Programs take "not implemented" in their stride.
+const ABSENT: &[c_long] = &[
+    libc::SYS_io_uring_setup,
+    libc::SYS_clone3,
+    libc::SYS_openat2,
+    libc::SYS_memfd_create,
+    libc::SYS_memfd_secret,
+    libc::SYS_pidfd_open,
+    libc::SYS_pidfd_send_signal,
+];
+/// Other processes, the kernel's shared stores, and ways to see files without opening them.
+#[rustfmt::skip]
+const FORBIDDEN: &[c_long] = &[
+    libc::SYS_ptrace, libc::SYS_process_vm_readv, libc::SYS_process_vm_writev, libc::SYS_pidfd_getfd,
+    libc::SYS_unshare, libc::SYS_setns, libc::SYS_bpf, libc::SYS_perf_event_open, libc::SYS_userfaultfd,
+    libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key, libc::SYS_syslog, libc::SYS_ioprio_set,
+    libc::SYS_shmget, libc::SYS_shmat, libc::SYS_shmctl, libc::SYS_semget, libc::SYS_semop, libc::SYS_semtimedop,
+    libc::SYS_semctl, libc::SYS_msgget, libc::SYS_msgsnd, libc::SYS_msgrcv, libc::SYS_msgctl, libc::SYS_mq_open,
+    libc::SYS_mq_unlink, libc::SYS_open_by_handle_at, libc::SYS_inotify_add_watch, libc::SYS_fanotify_init,
+];
+/// Copying tools expect that a file system may lack extended attributes.
+#[rustfmt::skip]
+const UNSUPPORTED: &[c_long] = &[
+    libc::SYS_setxattr, libc::SYS_lsetxattr, libc::SYS_fsetxattr, libc::SYS_getxattr, libc::SYS_lgetxattr,
+    libc::SYS_removexattr, libc::SYS_lremovexattr, libc::SYS_fremovexattr,
+];
+/// The first argument of these is a process.
+pub(super) const SIGNALS: &[c_long] =
+    &[libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill, libc::SYS_rt_sigqueueinfo, libc::SYS_rt_tgsigqueueinfo];
+#[rustfmt::skip]
+pub(super) const ON_A_PROCESS: &[c_long] = &[
+    libc::SYS_prlimit64, libc::SYS_sched_setaffinity, libc::SYS_sched_setparam, libc::SYS_sched_setscheduler,
+    libc::SYS_sched_setattr,
+];
+/// Landlock does not guard a file's mode, owner and times, nor its length before version 3.
+#[rustfmt::skip]
+const ATTRIBUTES: &[c_long] = &[
+    libc::SYS_fchmod, libc::SYS_fchmodat, libc::SYS_fchown, libc::SYS_fchownat, libc::SYS_utimensat, libc::SYS_truncate,
+];
+/// Typing into a terminal, naming a process to signal, and changing a file that is open for reading.
+#[rustfmt::skip]
+const FORBIDDEN_CONTROLS: [u32; 8] = [
+    0x5412 /* TIOCSTI */, 0x541c /* TIOCLINUX */, 0x8901 /* FIOSETOWN */, 0x8902 /* SIOCSPGRP */,
+    0x4008_6602 /* FS_IOC_SETFLAGS */, 0x401c_5820 /* FS_IOC_FSSETXATTR */, 0x4008_7602 /* FS_IOC_SETVERSION */,
+    0x4080_6685 /* FS_IOC_ENABLE_VERITY */,
+];
+const F_SETOWN_EX: c_int = 15;
+const LEAVING: c_int = libc::CLONE_UNTRACED | libc::CLONE_PARENT | libc::CLONE_NEWUSER;
+
+const ALLOW: u32 = libc::SECCOMP_RET_ALLOW;
+const ALL_BITS: c_int = -1;
+
+const fn fail(error: c_int) -> u32 {
+    libc::SECCOMP_RET_ERRNO | error as u32
+}
+
+/// An argument's number, a mask, and what the masked argument must equal.
+type Condition = (u32, c_int, c_int);
+
+pub(super) struct Filter(Vec<sock_filter>);
+
+impl Filter {
+    pub fn new(network: bool, traced: bool, landlock_scopes_signals: bool) -> Self {
+        let ask = if traced { libc::SECCOMP_RET_TRACE } else { fail(EPERM) };
+        let mut filter = Self(vec![
+            load(4),
+            jump(libc::BPF_JEQ, cpu::AUDIT_ARCH, 1, 0),
+            give(libc::SECCOMP_RET_KILL_PROCESS),
+            load(0),
+            jump(libc::BPF_JGT, LAST_KNOWN_CALL, 0, 1),
+            give(fail(ENOSYS)),
+        ]);
+        filter.always(ABSENT, fail(ENOSYS));
+        filter.always(FORBIDDEN, fail(EPERM));
+        filter.always(UNSUPPORTED, fail(EOPNOTSUPP));
+        filter.always(ATTRIBUTES, ask);
+        filter.always(cpu::OLD_ATTRIBUTE_CALLS, ask);
+        if traced || !landlock_scopes_signals {
+            filter.always(SIGNALS, ask);
+        }
+        if !traced {
+            filter.always(&[libc::SYS_setsid, libc::SYS_setpgid], fail(EPERM));
+        }
+        for &call in ON_A_PROCESS {
+            filter.by_arguments(call, &[&[(0, ALL_BITS, 0)]], ALLOW, ask);
+        }
+        filter.guard_sockets(network);
+        filter.guard_flags();
+        filter.0.push(give(ALLOW));
+        filter
+    }
+
+    /// Never a Unix socket, which could reach a container engine or a key agent; a connected pair can reach nothing.
+    fn guard_sockets(&mut self, network: bool) {
+        let internet: [&[Condition]; 2] = [&[(0, ALL_BITS, libc::AF_INET)], &[(0, ALL_BITS, libc::AF_INET6)]];
+        self.by_arguments(libc::SYS_socket, if network { &internet } else { &[] }, ALLOW, fail(EACCES));
+        let pair = |kind| [(0, ALL_BITS, libc::AF_UNIX), (1, 0xf, kind)];
+        let connected: [&[Condition]; 2] = [&pair(libc::SOCK_STREAM), &pair(libc::SOCK_SEQPACKET)];
+        self.by_arguments(libc::SYS_socketpair, &connected, ALLOW, fail(EACCES));
+    }
+
+    fn guard_flags(&mut self) {
+        let refuse = fail(EPERM);
+        self.by_arguments(libc::SYS_clone, &[&[(0, LEAVING, 0)]], ALLOW, refuse);
+        self.by_arguments(libc::SYS_setpriority, &[&[(0, ALL_BITS, 0), (1, ALL_BITS, 0)]], ALLOW, refuse);
+        // A listener of the job's own would be asked in place of the tracer.
+        let listener = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER as c_int;
+        self.by_arguments(libc::SYS_seccomp, &[&[(1, listener, 0)]], ALLOW, refuse);
+        let controls = FORBIDDEN_CONTROLS.map(|control| [(1, ALL_BITS, control as c_int)]);
+        self.by_arguments(libc::SYS_ioctl, &controls.each_ref().map(|case| case.as_slice()), refuse, ALLOW);
+        let owners: [&[Condition]; 2] = [&[(1, ALL_BITS, libc::F_SETOWN)], &[(1, ALL_BITS, F_SETOWN_EX)]];
+        self.by_arguments(libc::SYS_fcntl, &owners, refuse, ALLOW);
+        // Opening with O_TRUNC empties a file, even one that is not opened for writing.
+        for &(call, flags) in cpu::OPEN_CALLS {
+            let emptying = |access| [(flags, libc::O_ACCMODE | libc::O_TRUNC, access | libc::O_TRUNC)];
+            self.by_arguments(
+                call,
+                &[&emptying(libc::O_RDONLY), &emptying(libc::O_RDWR | libc::O_WRONLY)],
+                refuse,
+                ALLOW,
+            );
+        }
+    }
+
+    fn always(&mut self, calls: &[c_long], verdict: u32) {
+        for (index, &call) in calls.iter().enumerate() {
+            let later = (calls.len() - 1 - index) as u8;
+            self.0.push(jump(libc::BPF_JEQ, call as u32, later, u8::from(later == 0)));
+        }
+        self.0.extend(calls.first().map(|_| give(verdict)));
+    }
+
+    /// `verdict` where all the conditions of any one case hold. Only the low half of an argument is looked at.
+    fn by_arguments(&mut self, call: c_long, cases: &[&[Condition]], verdict: u32, otherwise: u32) {
+        let mut body = Vec::new();
+        for conditions in cases {
+            for (index, &(argument, mask, value)) in conditions.iter().enumerate() {
+                let to_next_case = (3 * (conditions.len() - 1 - index) + 1) as u8;
+                body.push(load(16 + 8 * argument));
+                body.push(statement(libc::BPF_ALU | libc::BPF_AND, mask as u32));
+                body.push(jump(libc::BPF_JEQ, value as u32, 0, to_next_case));
+            }
+            body.push(give(verdict));
+        }
+        body.push(give(otherwise));
+        self.0.push(jump(libc::BPF_JEQ, call as u32, 0, body.len() as u8));
+        self.0.extend(body);
+    }
+
+    /// Runs in the child. It only makes a system call.
+    pub fn install(&self) -> io::Result<()> {
+        let program = libc::sock_fprog { len: self.0.len() as u16, filter: self.0.as_ptr().cast_mut() };
+        // SAFETY: `program` describes our instructions, which the kernel copies.
+        checked(unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, 0, &raw const program) })
+    }
+}
+
+fn statement(code: u32, k: u32) -> sock_filter {
+    sock_filter { code: code as u16, jt: 0, jf: 0, k }
+}
+
+/// A word of the kernel's `seccomp_data`: the call at 0, the architecture at 4, the arguments from 16.
+fn load(offset: u32) -> sock_filter {
+    statement(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, offset)
+}
+
+fn give(verdict: u32) -> sock_filter {
+    statement(libc::BPF_RET, verdict)
+}
+
+fn jump(test: u32, value: u32, skip_if_true: u8, skip_if_false: u8) -> sock_filter {
+    sock_filter { jt: skip_if_true, jf: skip_if_false, ..statement(libc::BPF_JMP | test, value) }
+}

@@ -1,0 +1,157 @@
+//! Landlock, seccomp and a tracer. Everything is prepared before the fork, since a child of a threaded process may
+//! only make system calls.
+
+mod attributes;
+mod cpu;
+mod files;
+mod filter;
+mod shared_memory;
+mod tracer;
+
+use std::io;
+use std::os::fd::{AsRawFd, RawFd};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use libc::pid_t;
+use rustix::fs::{Mode, OFlags};
+use rustix::process::{Pid, Signal};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+
+use self::filter::Filter;
+use self::shared_memory::SharedMemory;
+use crate::family::Family;
+use crate::{Error, Job, group, start};
+
+/// A child can only answer with an error number, so two that `exec` never gives stand for its own failures.
+const CANNOT_TRACE: i32 = libc::ENOLINK;
+const CANNOT_CONFINE: i32 = libc::ENOTRECOVERABLE;
+
+/// Set where a policy forbids tracing, or a debugger traces us. Jobs are then held as process groups.
+static TRACING_FAILED: AtomicBool = AtomicBool::new(false);
+
+pub(crate) fn run_confined(
+    job: &Job,
+    family: &Family,
+    start: &dyn Fn(Command) -> io::Result<Child>,
+) -> Result<ExitStatus, Error> {
+    let ruleset = files::ruleset(job)?;
+    let traced = !TRACING_FAILED.load(Ordering::Relaxed);
+    let confinement = Confinement {
+        parent: rustix::process::getpid(),
+        traced,
+        ruleset: ruleset.as_raw_fd(),
+        filter: Filter::new(job.network, traced, files::scopes_signals()),
+        shared_memory: job.shared_memory.then(SharedMemory::new),
+        reads_everything: job.read.iter().any(|path| path.canonicalize().is_ok_and(|path| path.parent().is_none())),
+    };
+    let mut command = start::limited(Command::new(&job.program), job.limits);
+    // SAFETY: `enter` only makes system calls.
+    unsafe { command.pre_exec(move || confinement.enter()) };
+    match start(command) {
+        Ok(leader) if traced => Ok(tracer::trace(leader.id() as pid_t, job, family)),
+        Ok(leader) => Ok(group::wait(leader, family)?),
+        Err(error) if error.raw_os_error() == Some(CANNOT_TRACE) => {
+            TRACING_FAILED.store(true, Ordering::Relaxed);
+            run_confined(job, family, start)
+        }
+        Err(error) if error.raw_os_error() == Some(CANNOT_CONFINE) => {
+            Err(Error::NoSandbox("Landlock or seccomp was refused, or did not hold when tried".to_owned()))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+struct Confinement {
+    parent: Pid,
+    traced: bool,
+    ruleset: RawFd,
+    filter: Filter,
+    shared_memory: Option<SharedMemory>,
+    reads_everything: bool,
+}
+
+impl Confinement {
+    /// Runs in the child, just before `exec`.
+    fn enter(&self) -> io::Result<()> {
+        // SAFETY: this request takes no memory.
+        if self.traced && unsafe { libc::ptrace(libc::PTRACE_TRACEME, 0, 0_usize, 0_usize) } != 0 {
+            return Err(io::Error::from_raw_os_error(CANNOT_TRACE));
+        }
+        if self.shared_memory.as_ref().is_some_and(|shared_memory| shared_memory.mount().is_ok()) {
+            files::allow_late(self.ruleset, c"/dev/shm", true);
+        }
+        files::allow_late(self.ruleset, c"/proc/self", false);
+        if self.restrict().is_err() || !self.holds() {
+            return Err(io::Error::from_raw_os_error(CANNOT_CONFINE));
+        }
+        // This covers the moment until the tracer or the watchdog takes over.
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        if rustix::process::getppid() == Some(self.parent) { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
+    }
+
+    fn restrict(&self) -> io::Result<()> {
+        rustix::thread::set_no_new_privs(true)?;
+        // Root must still read another user's log that it is offered. Landlock decides which files those are.
+        let kept = rustix::thread::capabilities(None)?.permitted
+            & (CapabilitySet::DAC_OVERRIDE | CapabilitySet::DAC_READ_SEARCH);
+        let sets = CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() };
+        rustix::thread::set_capabilities(None, sets)?;
+        // SAFETY: this call takes no memory.
+        checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, self.ruleset, 0) })?;
+        self.filter.install()
+    }
+
+    /// The probe that every job passes: a kernel may accept the rules and not enforce them.
+    fn holds(&self) -> bool {
+        let reads_root = rustix::fs::open(c"/", OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).is_ok();
+        // SAFETY: this call takes no memory.
+        let makes_socket = unsafe { libc::socket(libc::AF_UNIX, libc::SOCK_STREAM | libc::SOCK_CLOEXEC, 0) } >= 0;
+        (self.reads_everything || !reads_root) && !makes_socket
+    }
+}
+
+fn checked(result: libc::c_long) -> io::Result<()> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+pub(crate) fn close_files_on_exec() {
+    // SAFETY: this call takes no memory.
+    if unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) } != 0 {
+        start::close_each_file_on_exec();
+    }
+}
+
+pub(crate) fn describe() -> String {
+    let hold = if TRACING_FAILED.load(Ordering::Relaxed) { "a process group" } else { "a tracer" };
+    format!("Landlock (version {}), seccomp and {hold}", files::version())
+}
+
+pub(crate) fn group_members(group: pid_t) -> Vec<pid_t> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    let processes = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    processes.filter(|&process| group_of(process) == group).collect()
+}
+
+fn group_of(process: pid_t) -> pid_t {
+    // SAFETY: this call takes no memory.
+    unsafe { libc::getpgid(process) }
+}
+
+/// Mapped files don't count: the kernel can drop them.
+pub(crate) fn use_more_memory(processes: &[pid_t], limit: u64) -> bool {
+    let resident = |process: &pid_t| bytes_in(*process, "status", ["RssAnon:", "RssShmem:", "VmSwap:"]).unwrap_or(0);
+    // Slower, but pages that forked processes share count once.
+    let proportional = |process: &pid_t| {
+        bytes_in(*process, "smaps_rollup", ["Pss_Anon:", "Pss_Shmem:", "SwapPss:"]).unwrap_or_else(|| resident(process))
+    };
+    processes.iter().map(resident).sum::<u64>() > limit && processes.iter().map(proportional).sum::<u64>() > limit
+}
+
+fn bytes_in(process: pid_t, file: &str, fields: [&str; 3]) -> Option<u64> {
+    let bytes = std::fs::read(format!("/proc/{process}/{file}")).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    let values = text.lines().filter_map(|line| fields.iter().find_map(|field| line.strip_prefix(field)));
+    Some(values.filter_map(|value| value.trim_end_matches("kB").trim().parse::<u64>().ok()).sum::<u64>() << 10)
+}

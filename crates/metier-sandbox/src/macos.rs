@@ -1,0 +1,92 @@
+//! Seatbelt, through `sandbox-exec`. Paths are passed as parameters, so no name can change the profile.
+
+use std::ffi::OsString;
+use std::io;
+use std::process::{Child, Command, ExitStatus};
+use std::sync::OnceLock;
+
+use libc::pid_t;
+
+use crate::family::Family;
+pub(crate) use crate::start::close_each_file_on_exec as close_files_on_exec;
+use crate::{Error, Job, group, probe, start};
+
+const BASE: &str = r#"(version 1)
+(deny default)
+(allow process-fork process-exec file-read-metadata)
+(allow signal process-info* (target same-sandbox))
+(allow sysctl-read)
+(deny sysctl-read (sysctl-name-prefix "kern.proc"))
+(allow ipc-posix-sem)
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))
+(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom")
+  (subpath "/bin") (subpath "/sbin") (subpath "/usr/bin") (subpath "/usr/sbin") (subpath "/usr/lib")
+  (subpath "/usr/libexec") (subpath "/usr/share") (subpath "/System/Library") (subpath "/System/Cryptexes")
+  (subpath "/System/Volumes/Preboot/Cryptexes") (subpath "/Library/Apple") (subpath "/Library/Frameworks")
+  (subpath "/Library/Developer") (subpath "/Library/Fonts") (subpath "/Applications/Xcode.app")
+  (subpath "/private/etc/ssl") (subpath "/private/var/db/timezone") (subpath "/private/var/select")
+  (subpath "/nix/store")
+  (regex #"^/(usr/local|opt/homebrew)/(bin|lib|libexec|share|opt|Cellar|Frameworks|etc/(openssl[^/]*|ca-certificates))(/|$)"))
+"#;
+
+const NETWORK: &str = r#"(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
+(allow network-inbound network-bind (local ip))
+(allow system-socket)
+(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))
+(allow file-read* (literal "/private/etc/hosts") (literal "/private/etc/services") (literal "/private/var/run/resolv.conf"))
+"#;
+
+pub(crate) fn run_confined(
+    job: &Job,
+    family: &Family,
+    start: &dyn Fn(Command) -> io::Result<Child>,
+) -> Result<ExitStatus, Error> {
+    static FAULT: OnceLock<Option<String>> = OnceLock::new();
+    let run_probe = |job: &Job| Ok(confined(job).args(&job.args).current_dir(&job.working_dir).output()?.stdout);
+    match FAULT.get_or_init(|| probe::try_to_escape(run_probe).err().map(|error| error.to_string())) {
+        Some(fault) => Err(Error::NoSandbox(format!("Seatbelt failed ({fault})"))),
+        None => Ok(group::wait(start(confined(job))?, family)?),
+    }
+}
+
+fn confined(job: &Job) -> Command {
+    let mut command = Command::new("/usr/bin/sandbox-exec");
+    let mut profile = [BASE, if job.network { NETWORK } else { "" }].concat();
+    let read = job.read.iter().map(|path| (path, "file-read*"));
+    let rules = read.chain(job.write.iter().map(|path| (path, "file-read* file-write*")));
+    for (number, (path, rights)) in rules.enumerate() {
+        let Ok(path) = path.canonicalize() else { continue };
+        let mut parameter = OsString::from(format!("-DP{number}="));
+        parameter.push(path);
+        command.arg(parameter);
+        profile.push_str(&format!("(allow {rights} (subpath (param \"P{number}\")))\n"));
+    }
+    command.args(["-p", &profile, "--"]).arg(&job.program);
+    start::limited(command, job.limits)
+}
+
+pub(crate) fn describe() -> String {
+    "Seatbelt".to_owned()
+}
+
+pub(crate) fn group_members(group: pid_t) -> Vec<pid_t> {
+    let mut members: Vec<pid_t> = vec![0; 4096];
+    let bytes = size_of_val(members.as_slice()) as libc::c_int;
+    // SAFETY: the buffer has `bytes` bytes.
+    unsafe { libc::proc_listpgrppids(group, members.as_mut_ptr().cast(), bytes) };
+    members.retain(|&member| member > 0);
+    members
+}
+
+pub(crate) fn use_more_memory(processes: &[pid_t], limit: u64) -> bool {
+    let footprint = |&process: &pid_t| {
+        // SAFETY: the structure is plain numbers, and of the kind that the flavour names.
+        unsafe {
+            let mut usage: libc::rusage_info_v2 = std::mem::zeroed();
+            libc::proc_pid_rusage(process, libc::RUSAGE_INFO_V2, (&raw mut usage).cast());
+            usage.ri_phys_footprint
+        }
+    };
+    processes.iter().map(footprint).sum::<u64>() > limit
+}

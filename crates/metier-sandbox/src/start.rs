@@ -1,0 +1,68 @@
+//! Starting a job under the strongest hold that this system gives.
+
+use std::io::{self, PipeWriter};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use crate::family::Family;
+use crate::{End, Error, Job, Limit, Limits, group, platform};
+
+/// How the job ended, and whether it was confined.
+pub(crate) fn start_and_wait(
+    job: &Job,
+    family: &Family,
+    stdout: &PipeWriter,
+    stderr: &PipeWriter,
+) -> Result<(End, bool), Error> {
+    let start = |mut command: Command| -> io::Result<Child> {
+        command.args(&job.args).env_clear().envs(job.env.iter().cloned()).current_dir(&job.working_dir);
+        command.stdin(job.stdin.as_ref().map_or(Ok(Stdio::null()), |file| file.try_clone().map(Stdio::from))?);
+        let child = command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+        family.begin(child.id() as libc::pid_t);
+        Ok(child)
+    };
+    match platform::run_confined(job, family, &start) {
+        Err(Error::NoSandbox(_)) if job.may_run_unconfined => {
+            let child = start(limited(Command::new(&job.program), job.limits))?;
+            Ok((end_of(group::wait(child, family)?), false))
+        }
+        status => Ok((end_of(status?), true)),
+    }
+}
+
+fn end_of(status: ExitStatus) -> End {
+    match status.signal() {
+        Some(libc::SIGXFSZ) => End::Over(Limit::Files),
+        Some(signal) => End::Signalled(signal),
+        None => End::Exited(status.code().unwrap_or(-1)),
+    }
+}
+
+/// `command` in a session of its own, away from the terminal and from our open files, under the kernel's limits.
+pub(crate) fn limited(mut command: Command, limits: Limits) -> Command {
+    let prepare = move || {
+        rustix::process::setsid()?;
+        platform::close_files_on_exec();
+        // Not the address space: Node and Java reserve far more of it than they use.
+        for (resource, most) in [(Resource::Data, limits.memory), (Resource::Fsize, limits.files), (Resource::Core, 0)]
+        {
+            let most = Some(getrlimit(resource).maximum.map_or(most, |ceiling| ceiling.min(most)));
+            // Where one is refused, as on macOS, the monitor still enforces the limit.
+            let _ = setrlimit(resource, Rlimit { current: most, maximum: most });
+        }
+        Ok(())
+    };
+    // SAFETY: `prepare` only makes system calls.
+    unsafe { command.pre_exec(prepare) };
+    command
+}
+
+/// For systems with no call that marks every descriptor at once.
+pub(crate) fn close_each_file_on_exec() {
+    for descriptor in 3..getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX).min(4096) {
+        // SAFETY: no memory is passed, and a descriptor that isn't open only gives an error.
+        unsafe { libc::fcntl(descriptor as libc::c_int, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
+}
