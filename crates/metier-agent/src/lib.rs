@@ -63,7 +63,7 @@ pub use error::Error;
 pub use inputs::private_folder;
 pub use metier_journal::{Reply, Tokens, ToolCall};
 pub use model::{Client, Endpoint, Message, Model, ModelError, Protocol, Tool, ToolCalls, Turn};
-pub use quote::{quote, quote_execution};
+pub use quote::{defuse_json, quote, quote_execution};
 pub use replay::Replay;
 pub use runtime::Runtime;
 pub use snapshot::Snapshot;

@@ -53,7 +53,7 @@ pub(crate) fn defuse(text: &str) -> String {
 }
 
 /// JSON is defused string by string, since its escapes would hide control characters and the starts of lines.
-fn defuse_json(value: &Value) -> Value {
+pub fn defuse_json(value: &Value) -> Value {
     match value {
         Value::String(text) => defuse(text).into(),
         Value::Array(items) => items.iter().map(defuse_json).collect(),

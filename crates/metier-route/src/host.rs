@@ -132,7 +132,7 @@ impl Host {
     }
 
     /// A folder that the user named is taken to be one that the host reads.
-    fn finds(self, skill: &Skill) -> bool {
+    pub fn finds(self, skill: &Skill) -> bool {
         let reads = |folder: &Path| self.folders().iter().any(|own| folder.ends_with(Path::new(own).join("skills")));
         skill.layout == Layout::Folder && (skill.origin == Origin::Given || skill.path.ancestors().any(reads))
     }
