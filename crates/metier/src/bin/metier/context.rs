@@ -43,6 +43,17 @@ impl Context {
         Ok(self.skills.iter().map(|folder| Root::new(folder, Origin::Given)).chain([bundled.unlisted()]).collect())
     }
 
+    /// One of metier's commands on these skills, for a host's shell: it works in any folder and with any `PATH`.
+    pub fn command_line(&self, command: &str) -> Result<String> {
+        let mut words = vec![std::env::current_exe()?, command.into()];
+        for folder in &self.skills {
+            let found = folder.canonicalize().with_context(|| format!("--skills {}", folder.display()))?;
+            words.extend(["--skills".into(), found]);
+        }
+        let words: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+        Ok(shlex::try_join(words.iter().map(AsRef::as_ref))?)
+    }
+
     pub fn loader(&self) -> Result<Loader> {
         Ok(Loader::new(self.roots()?).with_cache(&dirs()?.cache.join("libraries")))
     }

@@ -1,4 +1,5 @@
 pub mod embeddings;
+mod hook_settings;
 pub mod host;
 
 use crate::context::Context;

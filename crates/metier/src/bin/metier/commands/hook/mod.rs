@@ -1,0 +1,149 @@
+mod conversation;
+mod injection;
+
+use std::io::{self, IsTerminal, Read};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, ensure};
+use metier_agent::{Caller, Config, Runtime};
+use metier_exec::{ExecOptions, Executor};
+use metier_route::{Host, MissingVectors, Request, RouteOptions};
+use metier_skill::Origin;
+use serde::Deserialize;
+use serde_json::json;
+
+use self::conversation::Conversation;
+use crate::context::{self, Context};
+use crate::options::routing::RoutingOptions;
+use crate::options::runtime::JournalOptions;
+use crate::output::{self, Exit};
+
+const MAX_INPUT_BYTES: u64 = 16 << 20;
+
+/// Add the skill that fits to a prompt of Claude Code, Codex or Gemini CLI
+///
+/// The host runs this for each prompt; `metier setup HOST` arranges that. Whatever goes wrong, it exits with 0.
+#[derive(Clone, clap::Args)]
+#[command(after_help = "Example:\n  echo '{\"prompt\": \"Why did this Spark job fail?\"}' | metier hook")]
+pub struct Args {
+    /// After this long it gives up, and the prompt goes on without a skill
+    #[arg(long, env = "METIER_HOOK_DEADLINE", value_name = "TIME", default_value = "2s", value_parser = metier_skill::duration)]
+    deadline: Duration,
+    /// Only build the index, for a hook that ran out of time
+    #[arg(long, hide = true)]
+    prepare: bool,
+    #[command(flatten)]
+    routing: RoutingOptions,
+    #[command(flatten)]
+    journal: JournalOptions,
+}
+
+#[derive(Deserialize)]
+struct Input {
+    prompt: Option<String>,
+    session_id: Option<String>,
+    hook_event_name: Option<String>,
+    cwd: Option<PathBuf>,
+    /// Only Codex sends it.
+    turn_id: Option<serde::de::IgnoredAny>,
+}
+
+impl Input {
+    fn host(&self) -> Host {
+        match (self.hook_event_name.as_deref(), self.turn_id) {
+            (Some("BeforeAgent"), _) => Host::GeminiCli,
+            (_, Some(_)) => Host::Codex,
+            _ => Host::ClaudeCode,
+        }
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    if args.prepare {
+        return prepare(&args, context).map(|()| Exit::Result);
+    }
+    ensure!(!io::stdin().is_terminal(), "a host runs this with JSON on standard input; see `metier hook --help`");
+    let (is_indexing, (sender, ended)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
+    let (deadline, context, indexing) = (args.deadline, context.clone(), is_indexing.clone());
+    std::thread::Builder::new().stack_size(8 << 20).spawn(move || sender.send(answer(&args, &context, &indexing)))?;
+    match ended.recv_timeout(deadline) {
+        Ok(result) => result?,
+        Err(RecvTimeoutError::Timeout) if is_indexing.load(Ordering::Relaxed) => {
+            // Otherwise a large library would run out of time on every prompt, and never get its index.
+            let mut command = Command::new(std::env::current_exe()?);
+            command.args(std::env::args_os().skip(1)).arg("--prepare").process_group(0);
+            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+            output::warn("the skills are still being indexed; this prompt goes on without one");
+        }
+        Err(_) => output::warn("the hook did not finish; the prompt goes on"),
+    }
+    Ok(Exit::Result)
+}
+
+fn runtime(args: &Args, context: &Context) -> Result<Runtime> {
+    let route = RouteOptions { missing_vectors: MissingVectors::Skip, ..args.routing.route_options()? };
+    let executor = Executor::new(ExecOptions::new(std::env::current_exe()?, &context::dirs()?.config));
+    Ok(Runtime::new(context.library()?, executor, Config { route, journal: args.journal.open()?, ..Config::default() }))
+}
+
+/// One at a time, however many prompts ran out of time meanwhile.
+fn prepare(args: &Args, context: &Context) -> Result<()> {
+    let cache = context::dirs()?.cache;
+    std::fs::create_dir_all(&cache)?;
+    let lock = std::fs::File::create(cache.join("hook.lock"))?;
+    lock.try_lock()?;
+    runtime(args, context)?.snapshot().router()?;
+    Ok(())
+}
+
+fn answer(args: &Args, context: &Context, is_indexing: &AtomicBool) -> Result<()> {
+    // The object's end is the input's: a host may keep the pipe open.
+    let mut json = serde_json::Deserializer::from_reader(io::stdin().lock().take(MAX_INPUT_BYTES));
+    let input = Input::deserialize(&mut json).context("standard input is not a hook's JSON")?;
+    let mut conversation = Conversation::open(&context::dirs()?.state, input.session_id.as_deref());
+    let event = input.hook_event_name.as_deref().unwrap_or("UserPromptSubmit");
+    if event == "PreCompact" {
+        conversation.forget();
+    }
+    let (Some(prompt), "UserPromptSubmit" | "BeforeAgent") = (&input.prompt, event) else { return nothing(context) };
+    if let Some(folder) = input.cwd.as_ref().filter(|folder| context.skills.is_empty() && folder.is_dir()) {
+        std::env::set_current_dir(folder)?;
+    }
+    is_indexing.store(true, Ordering::Relaxed);
+    let runtime = runtime(args, context)?;
+    let decision = runtime.route(&Request::new(prompt))?;
+    is_indexing.store(false, Ordering::Relaxed);
+
+    let (snapshot, host) = (runtime.snapshot(), input.host());
+    let mut skills: Vec<_> = decision.selected.iter().filter_map(|name| snapshot.library().get(name)).collect();
+    let is_hosts_call =
+        matches!((host, prompt.chars().next()), (Host::ClaudeCode, Some('/')) | (Host::Codex, Some('$')));
+    skills.retain(|skill| {
+        let host_loads_it =
+            is_hosts_call && decision.is_explicit() && skill.origin != Origin::Given && host.finds(skill);
+        conversation.add(&skill.name) && !host_loads_it
+    });
+    let arguments = if decision.is_explicit() { decision.text.trim() } else { prompt };
+    let text = injection::text(host, &skills, arguments, context)?;
+    if text.is_empty() {
+        nothing(context)?;
+    } else {
+        output::print_json(&json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}))?;
+    }
+    conversation.save().unwrap_or_else(output::warn);
+    // The journal learns which skills are in use, and nothing of the prompt.
+    for skill in skills {
+        runtime.load(&skill.name, "", &Caller { via: "hook", ..Caller::default() })?;
+    }
+    Ok(())
+}
+
+fn nothing(context: &Context) -> Result<()> {
+    Ok(if context.json { output::print_json(&json!({})) } else { Ok(()) }?)
+}
