@@ -5,3 +5,4 @@ pub mod lock;
 pub mod routing;
 pub mod runtime;
 pub mod sandbox;
+pub mod server;

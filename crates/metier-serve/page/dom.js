@@ -1,0 +1,59 @@
+// Everything shown is built from nodes and never from markup, so what a skill, a file or a model wrote stays text.
+
+/** An element from "tag.class.class", optional properties, and children. Children that are not there are left out. */
+function h(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  if (children[0]?.constructor === Object) Object.assign(element, children.shift());
+  element.append(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+const tag = (text, kind = "plain") => text && h(`span.tag.${kind}`, text.replaceAll("_", " "));
+const pre = (value) => h("pre", typeof value === "string" ? value : JSON.stringify(value, null, 2));
+const folded = (title, ...content) => h("details", h("summary", title), content);
+const failure = (error) => h("p.card.error", { role: "alert" }, error.message);
+const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
+const duration = (millis) => (millis < 1000 ? `${millis} ms` : `${(millis / 1000).toFixed(1)} s`);
+const table = (head, rows) =>
+  h("table", h("tr", head.map((cell) => h("th", cell))), rows.map((row) => h("tr", row.map((cell) => h("td", cell)))));
+
+function inline(text) {
+  const piece = (part, index) =>
+    index % 2 === 0 ? part : part[0] === "`" ? h("code", part.slice(1, -1)) : h("b", inline(part.slice(2, -2)));
+  return text.split(/(`[^`]+`|\*\*[^*]+\*\*)/).map(piece);
+}
+
+/** The Markdown that skills and reports use. Links and images stay text: the page fetches nothing that they name. */
+function markdown(text) {
+  const lines = text.split("\n");
+  const takeWhile = (test) => {
+    const end = lines.findIndex((line) => !test(line));
+    return lines.splice(0, end < 0 ? lines.length : end);
+  };
+  const isProse = (line) => line.trim() && !/^\s*(```|#+ |\||[-*] |\d+\. )/.test(line);
+  const cells = (line) => line.trim().replace(/^\||\|$/g, "").split(/(?<!\\)\|/).map((cell) => inline(cell.replaceAll("\\|", "|")));
+  const blocks = [];
+  while (lines.length) {
+    const line = lines.shift();
+    const fence = line.match(/^\s*(`{3,})/)?.[1];
+    const item = line.match(/^\s*(?:[-*]|(\d+)\.) (.*)/);
+    if (fence) {
+      blocks.push(pre(takeWhile((next) => !next.trim().startsWith(fence)).join("\n")));
+      lines.shift();
+    } else if (line.trim().startsWith("|")) {
+      const rows = takeWhile((next) => next.trim().startsWith("|")).filter((row) => !/^[\s|:-]+$/.test(row));
+      blocks.push(table(cells(line), rows.map(cells)));
+    } else if (/^#+ /.test(line)) {
+      blocks.push(h("h3", inline(line.replace(/^#+ /, ""))));
+    } else if (item) {
+      const bullet = h("li", inline([item[2], ...takeWhile(isProse)].join(" ")));
+      if (item[1]) bullet.style.listStyleType = `"${item[1]}. "`;
+      blocks.push(bullet);
+    } else if (line.trim()) {
+      blocks.push(h("p", inline([line, ...takeWhile(isProse)].join(" "))));
+    }
+  }
+  return h("div.markdown", blocks);
+}

@@ -1,0 +1,129 @@
+//! What all requests share, and the way from an async handler to the blocking runtime.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use metier_agent::{Caller, Event, Runtime};
+use metier_exec::Policy;
+use metier_route::{Decision, Request};
+use serde::Serialize;
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::sync::{Semaphore, SemaphorePermit, watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::Options;
+use crate::error::Refusal;
+use crate::files::{self, Produced};
+use crate::http::CallerId;
+use crate::metrics::Metrics;
+use crate::uploads::{Uploads, private_folder};
+
+pub(crate) struct App {
+    pub runtime: Runtime,
+    pub options: Options,
+    pub metrics: Metrics,
+    /// Marks each new library.
+    pub changed: watch::Sender<()>,
+    /// No new request is taken.
+    pub draining: CancellationToken,
+    /// The time for draining is over.
+    pub aborted: CancellationToken,
+    pub policy: Policy,
+    runs: Semaphore,
+}
+
+/// One admitted run: who asks, and the folders that last as long as it does.
+pub(crate) struct Job<'a> {
+    pub caller: Caller,
+    pub uploads: Uploads,
+    app: &'a App,
+    output: Option<TempDir>,
+    _slot: SemaphorePermit<'a>,
+}
+
+impl App {
+    pub fn new(runtime: Runtime, policy: Policy, options: Options) -> Self {
+        let (changed, draining, aborted) = Default::default();
+        let (runs, metrics) = (Semaphore::new(options.max_runs), Metrics::new());
+        Self { runtime, options, metrics, changed, draining, aborted, policy, runs }
+    }
+
+    pub fn running(&self) -> usize {
+        self.options.max_runs - self.runs.available_permits()
+    }
+
+    pub async fn idle(&self) {
+        let _ = self.runs.acquire_many(self.options.max_runs as u32).await;
+    }
+
+    /// Starts `work` on a thread where it may block. Dropping the future, as a client that leaves does, cancels it.
+    pub fn blocking<T, Work>(self: &Arc<Self>, work: Work) -> impl Future<Output = Result<T, Refusal>> + use<T, Work>
+    where
+        T: Send + 'static,
+        Work: FnOnce(&App, CancellationToken) -> Result<T, Refusal> + Send + 'static,
+    {
+        let (app, cancel) = (self.clone(), self.aborted.child_token());
+        let guard = cancel.clone().drop_guard();
+        let thread = tokio::task::spawn_blocking(move || work(&app, cancel));
+        async move {
+            let _guard = guard;
+            thread.await.map_err(Refusal::internal)?
+        }
+    }
+
+    pub fn route(&self, request: &Request) -> Result<Decision, Refusal> {
+        let decision = self.runtime.route(request)?;
+        self.metrics.routing(&decision.selected);
+        Ok(decision)
+    }
+
+    /// With no `who`, the caller is the local user.
+    pub fn caller(&self, who: Option<&CallerId>, via: &'static str, cancel: CancellationToken) -> Caller {
+        Caller { policy: Policy { caller: who.map(|who| who.0.to_string()), ..self.policy.clone() }, cancel, via }
+    }
+
+    /// There is no queue: a caller that is told at once can go to another replica.
+    pub fn admit(&self, mut caller: Caller, uploads: Uploads) -> Result<Job<'_>, Refusal> {
+        let _slot = self.runs.try_acquire().map_err(|_| {
+            let message = format!("{} runs are at work, which is the limit; try again shortly", self.options.max_runs);
+            Refusal::new(StatusCode::TOO_MANY_REQUESTS, message)
+        })?;
+        let policy = &mut caller.policy;
+        let output = policy.caller.is_some().then(private_folder).transpose()?;
+        if let Some(output) = &output {
+            policy.output_dir = output.path().to_owned();
+            policy.working_dir = policy.offered.first().unwrap_or(&policy.output_dir).clone();
+        }
+        if let Some(folder) = uploads.folder() {
+            policy.working_dir = folder.to_owned();
+            policy.offered.push(folder.to_owned());
+        }
+        Ok(Job { caller, uploads, app: self, output, _slot })
+    }
+}
+
+impl Job<'_> {
+    pub fn count(&self, event: &Event) {
+        if let Event::Called { skill, status, .. } = event
+            && self.app.runtime.snapshot().library().find(skill).is_ok_and(|known| known.name == *skill)
+        {
+            self.app.metrics.call(skill, *status);
+        }
+    }
+
+    /// A local caller finds its files where they were written.
+    pub fn produced(&self, paths: &[PathBuf]) -> Vec<Produced> {
+        self.output.as_ref().map(|folder| files::collect(paths, folder.path())).unwrap_or_default()
+    }
+
+    /// `value` with uploaded and produced files under their names alone: their folders end with the job.
+    pub fn with_plain_names(&self, value: &impl Serialize) -> Result<Value, Refusal> {
+        let mut text = serde_json::to_string(value).map_err(Refusal::internal)?;
+        for folder in self.uploads.folder().into_iter().chain(self.output.as_ref().map(TempDir::path)) {
+            text = text.replace(&format!("{}/", folder.display()), "");
+        }
+        serde_json::from_str(&text).map_err(Refusal::internal)
+    }
+}

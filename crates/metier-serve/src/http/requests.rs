@@ -1,0 +1,181 @@
+//! Route, run and ask.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use metier_agent::{Ask, Event};
+use metier_route::{Decision, Request};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use utoipa::ToSchema;
+
+use super::CallerId;
+use super::body::{Fields, InPath, Submitted};
+use super::schemas::{self, WithFiles, WithParts};
+use crate::app::App;
+use crate::call::Call;
+use crate::error::Refusal;
+use crate::stream::{self, Piece};
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct RouteRequest {
+    #[schema(example = "Why did this Spark job fail?")]
+    query: String,
+    /// Add `reasons`.
+    #[serde(default)]
+    explain: bool,
+}
+
+impl Fields for RouteRequest {
+    const KNOWN: &[&str] = &["query", "explain"];
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Routed {
+    #[serde(flatten)]
+    #[schema(value_type = schemas::Decision)]
+    decision: Decision,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasons: Option<Vec<Reason>>,
+}
+
+/// A candidate, in words.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Reason {
+    name: String,
+    score: f32,
+    signals: Vec<String>,
+    /// Null where it fires.
+    stopped: Option<String>,
+}
+
+pub(super) fn reasons(decision: &Decision) -> Vec<Reason> {
+    let reason = |candidate: &metier_route::Candidate| Reason {
+        name: candidate.name.clone(),
+        score: candidate.score,
+        signals: candidate.signals.iter().map(ToString::to_string).collect(),
+        stopped: candidate.stopped.as_ref().map(ToString::to_string),
+    };
+    decision.ranked.iter().map(reason).collect()
+}
+
+/// Which skills fire, and why
+///
+/// It is counted, and not journalled.
+#[utoipa::path(post, path = "/v1/route", tag = "requests", responses((status = 200, body = Routed)),
+    request_body(content((WithFiles<RouteRequest> = "application/json"), (WithParts<RouteRequest> = "multipart/form-data"))))]
+pub(super) async fn route(
+    State(app): State<Arc<App>>,
+    Submitted(asked, uploads): Submitted<RouteRequest>,
+) -> Result<Json<Routed>, Refusal> {
+    app.blocking(move |app, _| {
+        let decision = app.route(&Request::new(asked.query).with_files(&uploads.files))?;
+        let reasons = asked.explain.then(|| reasons(&decision));
+        drop(uploads);
+        Ok(Json(Routed { decision, reasons }))
+    })
+    .await
+}
+
+impl Fields for Call {
+    const KNOWN: &[&str] = &["action", "params", "script", "args"];
+}
+
+/// Run an action or a script
+///
+/// Once the action is found the status is 200, and the outcome's `status` tells how it ended.
+#[utoipa::path(post, path = "/v1/skills/{name}/run", tag = "requests",
+    params(("name" = String, Path, example = "log-analyzer")), responses((status = 200, body = schemas::Ran)),
+    request_body(content((WithFiles<Call> = "application/json"), (WithParts<Call> = "multipart/form-data"))))]
+pub(super) async fn run(
+    State(app): State<Arc<App>>,
+    Extension(who): Extension<CallerId>,
+    InPath(name): InPath<String>,
+    Submitted(call, uploads): Submitted<Call>,
+) -> Result<Json<Value>, Refusal> {
+    app.blocking(move |app, cancel| {
+        let job = app.admit(app.caller(Some(&who), "http", cancel), uploads)?;
+        let ran = call.run(&name, app, &job)?;
+        let mut answer = job.with_plain_names(&ran.execution.outcome)?;
+        answer["run_id"] = ran.run_id.into();
+        answer["files"] = json!(job.produced(&ran.execution.files));
+        Ok(Json(answer))
+    })
+    .await
+}
+
+#[derive(Deserialize, ToSchema)]
+pub(super) struct AskRequest {
+    #[schema(example = "Why did this Spark job fail?")]
+    query: String,
+    /// Files and folders to attach, within the folders that the operator allowed.
+    #[serde(default)]
+    #[schema(value_type = Vec<String>)]
+    paths: Vec<PathBuf>,
+    /// Parameters of the action that answers, where there is no model.
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    params: Map<String, Value>,
+    /// The id of one of your runs, whose conversation this carries on.
+    r#continue: Option<String>,
+    /// Answer with server-sent events.
+    #[serde(default)]
+    stream: bool,
+    /// Answer without the model, even if there is one.
+    #[serde(default)]
+    no_model: bool,
+}
+
+impl Fields for AskRequest {
+    const KNOWN: &[&str] = &["query", "paths", "params", "continue", "stream", "no_model"];
+}
+
+/// Route a request and answer it
+///
+/// In a stream each event is a JSON object with a `type`: `started`, `loaded`, `calling`, `progress`, `called`, `text`
+/// or `warning`, and at the end `answer`. A failure ends the stream with an error object.
+#[utoipa::path(post, path = "/v1/ask", tag = "requests",
+    responses((status = 200, content((schemas::Answer = "application/json"), ("text/event-stream")))),
+    request_body(content((WithFiles<AskRequest> = "application/json"), (WithParts<AskRequest> = "multipart/form-data"))))]
+pub(super) async fn ask(
+    State(app): State<Arc<App>>,
+    Extension(who): Extension<CallerId>,
+    Submitted(asked, uploads): Submitted<AskRequest>,
+) -> Response {
+    stream::respond(&app, move |app, cancel, out| {
+        let job = app.admit(app.caller(Some(&who), "http", cancel), uploads)?;
+        let AskRequest { query, paths: files, params, r#continue: continues, stream, no_model } = asked;
+        let (caller, uploads) = (job.caller.clone(), job.uploads.files.clone());
+        let ask = Ask { files, uploads, params, caller, continues, stream, no_model, ..Ask::new(query) };
+        let send = |event: &Event| out.send(Piece::json(&job.with_plain_names(event).unwrap_or_default()));
+        let events = |event: Event| {
+            job.count(&event);
+            // The stream opens after routing, so that a bad request still gets its status.
+            if stream && !matches!(event, Event::Started { .. }) {
+                send(&event);
+            }
+        };
+        let task = app.runtime.begin(ask, &events)?;
+        app.metrics.routing(&task.decision().selected);
+        if stream {
+            send(&Event::Started { run_id: task.run_id().to_owned() });
+        }
+        let answer = match app.runtime.model().filter(|_| !no_model) {
+            Some(model) => task.converse(model),
+            None => task.answer(),
+        }?;
+        app.metrics.tokens(answer.tokens);
+        let mut body = job.with_plain_names(&answer)?;
+        body["files"] = json!(job.produced(&answer.files));
+        if !stream {
+            return Ok(Some(Json(body).into_response()));
+        }
+        body["type"] = "answer".into();
+        out.send(Piece::json(&body));
+        Ok(None)
+    })
+    .await
+}

@@ -1,0 +1,56 @@
+//! What `serve` and `mcp` share: a runtime whose library stays fresh, and the log.
+
+use anyhow::Result;
+use clap::builder::RangedU64ValueParser;
+use metier_exec::Policy;
+use metier_route::MissingVectors;
+use metier_serve::{Options, Server};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use super::live::{Live, LiveOptions};
+use super::runtime::RuntimeOptions;
+use crate::context::Context;
+
+#[derive(clap::Args)]
+pub struct ServerOptions {
+    /// Runs at one time; one more is refused
+    #[arg(long, env = "METIER_MAX_RUNS", value_name = "N", default_value_t = Options::default().max_runs,
+        value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000))]
+    max_runs: usize,
+    /// The least level in the log, which is JSON lines on standard error: error, warn, info or debug
+    #[arg(long, env = "METIER_LOG", value_name = "LEVEL", default_value = "info")]
+    log: Level,
+    #[command(flatten)]
+    live: LiveOptions,
+    #[command(flatten)]
+    pub runtime: RuntimeOptions,
+}
+
+impl ServerOptions {
+    /// The library is kept fresh for as long as the `Live` is.
+    pub fn start(&self, context: &Context, policy: Policy, options: Options) -> Result<(Server, Live)> {
+        let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_writer(std::io::stderr);
+        // Other crates' lines may hold whole requests.
+        let ours = Targets::new().with_target("metier", self.log);
+        tracing_subscriber::registry().with(lines.with_target(false).with_filter(ours)).try_init()?;
+
+        if self.runtime.model.model.is_some() {
+            self.runtime.model.check()?;
+        }
+        let (sender, libraries) = std::sync::mpsc::channel();
+        let (library, live) = self.live.start(context, move |library| drop(sender.send(library)))?;
+        let mut config = self.runtime.config()?;
+        config.route.missing_vectors = MissingVectors::InBackground;
+        let runtime = self.runtime.runtime_with(library, config)?;
+        let server = Server::new(runtime, policy, Options { max_runs: self.max_runs, ..options })?;
+        let reloaded = server.clone();
+        std::thread::spawn(move || {
+            while let Ok(library) = libraries.recv() {
+                reloaded.replace_library(libraries.try_iter().last().unwrap_or(library));
+            }
+        });
+        Ok((server, live))
+    }
+}
