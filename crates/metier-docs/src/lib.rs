@@ -1,1 +1,16 @@
-//! Finds passages in a folder of documents.
+//! Finds passages in a folder of documents, and the versions of a document that a request names.
+//!
+//! Files are read by `metier-tables` and ranked by `metier-search`. Their passages are kept in one mapped cache file, so
+//! a repeated query reads no document. It still asks the file system about every one, which is most of its cost and
+//! is why an answer is never stale.
+
+mod corpus;
+mod passage;
+mod rank;
+mod retrieve;
+mod scan;
+mod versions;
+
+pub use corpus::Setup;
+pub use retrieve::{Retrieve, retrieve};
+pub use versions::{Versions, versions};

@@ -86,7 +86,17 @@ pub(crate) fn convention_of(cells: &[&str]) -> Convention {
             (0, 1..) => Some(DateOrder::MonthFirst),
             _ => None,
         },
+        counts_days: false,
     }
+}
+
+/// Whether a column is called a date, and has lost the format that made its numbers dates.
+pub(crate) fn counts_days(name: &str, cells: &[&str]) -> bool {
+    let mut filled = cells.iter().filter(|cell| !is_placeholder(cell)).peekable();
+    ends_in(name, &["date", "日期"])
+        && !is_named(name, &["to"])
+        && filled.peek().is_some()
+        && filled.all(|cell| Moment::from_serial(cell).is_some())
 }
 
 impl Column {
@@ -152,7 +162,7 @@ impl Column {
         let is_canonical = match cell.as_bytes() {
             [_, _, _, _, b'-', _, _, b'-', _, _] if self.kind == Kind::Date => true,
             [first, ..] if first.is_ascii_alphabetic() && self.kind == Kind::Text => is_single_spaced(cell.as_bytes()),
-            bytes => bytes.iter().all(u8::is_ascii_digit),
+            bytes => !self.convention.counts_days && bytes.iter().all(u8::is_ascii_digit),
         };
         if is_canonical { cell.into() } else { self.value(cell).canonical() }
     }

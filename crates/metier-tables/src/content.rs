@@ -62,6 +62,17 @@ impl Content {
                 Block::Heading { .. } | Block::Page(_) => {}
             }
         }
+        if content.tables.iter().any(|table| table.columns.len() > 1) {
+            for cover in content.tables.extract_if(.., |table| is_cover(table)) {
+                let lines = std::iter::once(cover.columns[0].name.as_str())
+                    .chain((0..cover.len()).map(|row| cover.cell(row, &cover.columns[0])));
+                content.text.extend(lines.map(|line| Sentence {
+                    section: cover.section.clone(),
+                    text: line.to_owned(),
+                    page: None,
+                }));
+            }
+        }
         content
     }
 
@@ -106,6 +117,15 @@ impl Content {
         };
         self.warnings.iter().cloned().chain(self.tables.iter().flat_map(of_table)).collect()
     }
+}
+
+/// Whether a sheet only has some lines of prose.
+fn is_cover(table: &Table) -> bool {
+    let [column] = table.columns.as_slice() else { return false };
+    let is_prose =
+        |cell: &str| cell.split(' ').count() > 2 || cell.chars().filter(|&c| metier_text::is_cjk(c)).count() > 8;
+    let prose = (0..table.len().min(20)).filter(|&row| is_prose(table.cell(row, column))).count();
+    table.len() < 20 && 2 * prose >= table.len()
 }
 
 /// Like `Table 2: Hotels` or `表1 住宿标准`.

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json};
 
-use crate::column::{Column, Kind, convention_of};
+use crate::column::{Column, Kind, convention_of, counts_days};
 use crate::grid::{Grid, Origin};
 use crate::layout::{Region, is_text};
 use crate::value::{Convention, DateOrder, Moment, Number, Value, is_placeholder};
@@ -58,6 +58,7 @@ impl Table {
                 // Where commas separate cells, `1,5` in another column is more likely a list.
                 decimal_mark: own.decimal_mark.or(shared_mark.filter(|&mark| grid.origin != Origin::Delimited(mark))),
                 date_order: date_order.or(own.date_order).or(shared_order),
+                counts_days: counts_days(&name, &cells),
             };
             let name = if name.is_empty() { format!("column {}", index - columns.start + 1) } else { name };
             let mut column = Column::infer(unique(name, &mut taken), index, &cells, convention);

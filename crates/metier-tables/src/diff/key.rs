@@ -129,7 +129,10 @@ fn doubt(pair: &Pair, link: Link) -> f64 {
             Kind::Boolean => 0.25,
             Kind::Number => 0.8,
             Kind::Integer if is_measure => 0.8,
-            Kind::Integer if is_named(&column.name, &LEVELS) || link[side as usize] == 0 => 0.12,
+            Kind::Integer if is_named(&column.name, &LEVELS) => 0.12,
+            // Round numbers are amounts.
+            Kind::Integer if share(|cell| cell.ends_with(['0', '5'])) > 0.9 => 0.8,
+            Kind::Integer if link[side as usize] == 0 => 0.12,
             Kind::Integer if 2 * distinct.len() <= cells.len() => 0.2,
             Kind::Integer => 0.55,
         };

@@ -58,7 +58,7 @@ impl Input {
             }
             Self::Rows(rows) => {
                 let tables = rows.get("tables").unwrap_or(rows);
-                let document = Document { blocks: read::json::read(&tables.to_string())?, warnings: Vec::new() };
+                let document = Document { blocks: read::json::read(&tables.to_string(), false)?, warnings: Vec::new() };
                 let text = rows.get("text").and_then(|text| Vec::deserialize(text).ok()).unwrap_or_default();
                 Content { text, ..Content::of(document, hints) }
             }

@@ -26,8 +26,8 @@ impl View<'_> {
             rows.iter().skip(1).filter(|&&row| self.is_labels(row)).map(|&row| self.count(row)).max().unwrap_or(0);
         let (count, wide) = (self.count(row), labels.max(counts.get(counts.len() / 2).copied().unwrap_or(0)));
         let is_all_remarks = self.filled(row).all(|(_, cell)| has_colon(cell));
-        let is_above_labels =
-            rows.get(1).is_some_and(|&next| self.is_labels(next) && self.contrast(next, &rows[2..]).0 > 0);
+        let is_header = |at: usize| self.is_labels(rows[at]) && self.contrast(rows[at], &rows[at + 1..]).0 > 0;
+        let is_above_labels = (1..rows.len()).find(|&at| self.count(rows[at]) == labels).is_some_and(is_header);
         if is_all_remarks && is_above_labels {
             return true;
         }
@@ -83,7 +83,10 @@ impl View<'_> {
     pub(super) fn is_units(&self, row: usize) -> bool {
         let data = self.rows_from(row + 1);
         let is_unit = |(column, cell): (usize, &str)| {
-            Shape::of(cell) == Shape::Text && cell.chars().count() <= 12 && self.shape(&data, column) == Shape::Number
+            Shape::of(cell) != Shape::Blank
+                && !cell.contains(char::is_numeric)
+                && cell.chars().count() <= 12
+                && self.shape(&data, column) == Shape::Number
         };
         row < self.grid.height()
             && self.cell(row, self.columns.start).is_empty()

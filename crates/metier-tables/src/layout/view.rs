@@ -89,7 +89,7 @@ impl<'a> View<'a> {
         let shapes = rows.iter().map(|&row| Shape::of(self.cell(row, column)));
         let shapes: Vec<Shape> = shapes.filter(|&shape| shape != Shape::Blank).collect();
         let count = |wanted: Shape| shapes.iter().filter(|&&shape| shape == wanted).count();
-        if count(Shape::Number) > 0 && 2 * (count(Shape::Number) + count(Shape::Year)) > shapes.len() {
+        if count(Shape::Number) > 0 && 2 * (count(Shape::Number) + count(Shape::Year)) >= shapes.len().max(2) {
             return Shape::Number;
         }
         let usual = [Shape::Year, Shape::Date, Shape::Boolean, Shape::Quantity]

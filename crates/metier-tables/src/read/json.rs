@@ -20,12 +20,13 @@ pub(super) fn starts(text: &str) -> bool {
     start.starts_with("{\"") || start == "[{\"" || start == "[[\""
 }
 
-pub(crate) fn read(text: &str) -> Result<Vec<Block>> {
+/// With `is_lines`, even a single object is a row.
+pub(crate) fn read(text: &str, is_lines: bool) -> Result<Vec<Block>> {
     let values = serde_json::Deserializer::from_str(text).into_iter().collect::<serde_json::Result<Vec<&RawValue>>>();
     let values = values.map_err(|error| message!("it is not valid JSON: {error}", "不是有效的 JSON：{error}"))?;
     let mut blocks = Vec::new();
     match values.as_slice() {
-        [value] => {
+        [value] if !is_lines => {
             find(value, 1, &mut blocks)?;
             if !blocks.iter().any(|block| matches!(block, Block::Grid(_)))
                 && let Some(object) = object(value)

@@ -116,7 +116,7 @@ fn from_text(text: String, extension: &str) -> Result<Vec<Block>> {
         return Err(Message::too_large(MAX_MARKUP_BYTES));
     }
     if is_json {
-        return json::read(&text);
+        return json::read(&text, matches!(extension, "jsonl" | "ndjson"));
     }
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut builder = Builder::default();

@@ -48,6 +48,13 @@ impl Moment {
         Some(Self { date, time, zone })
     }
 
+    /// The date of a spreadsheet's count of days, from 1954 to 2064.
+    pub(crate) fn from_serial(text: &str) -> Option<Self> {
+        let days = text.parse::<i64>().ok().filter(|days| (20_000..60_000).contains(days))?;
+        let date = jiff::civil::date(1899, 12, 30).checked_add(jiff::SignedDuration::from_hours(24 * days)).ok()?;
+        Some(Self { date, time: Time::midnight(), zone: String::new() })
+    }
+
     pub(crate) fn has_time(&self) -> bool {
         self.time != Time::midnight() || !self.zone.is_empty()
     }

@@ -16,6 +16,8 @@ pub(crate) use self::number::{Number, currency_in};
 pub(crate) struct Convention {
     pub decimal_mark: Option<u8>,
     pub date_order: Option<DateOrder>,
+    /// Its dates are a spreadsheet's counts of days.
+    pub counts_days: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +38,9 @@ impl<'a> Value<'a> {
             [false, true].into_iter().find(|&it| cell.eq_ignore_ascii_case(if it { "true" } else { "false" }))
         {
             return Self::Boolean(truth);
+        }
+        if let Some(moment) = convention.counts_days.then(|| Moment::from_serial(cell)).flatten() {
+            return Self::Date(moment);
         }
         if cell.len() <= 64 && cell.contains(char::is_numeric) {
             let narrow = narrow(cell);

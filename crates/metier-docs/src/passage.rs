@@ -1,0 +1,113 @@
+//! Cuts a document into passages that follow its headings and keep its tables whole.
+
+use metier_tables::{Block, Document, Grid, Outline};
+use metier_text::{estimate_tokens, fit_tokens};
+use serde::{Deserialize, Serialize};
+
+/// Paragraphs of one section are joined up to this size.
+const USUAL_TOKENS: usize = 350;
+/// A longer paragraph is cut between sentences.
+const PARAGRAPH_TOKENS: usize = 800;
+/// A longer table is data, not something to read: it is cut between rows, with its header on each part.
+const TABLE_TOKENS: usize = 8000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Passage {
+    /// The file's path within the corpus.
+    pub file: String,
+    pub heading: String,
+    pub page: Option<u32>,
+    pub text: String,
+}
+
+impl Passage {
+    /// The words of its file's path.
+    pub(crate) fn title(&self) -> &str {
+        self.file.rsplit_once('.').map_or(&self.file, |(stem, _)| stem)
+    }
+}
+
+pub(crate) fn passages(file: &str, document: &Document) -> Vec<Passage> {
+    let mut passages: Vec<Passage> = Vec::new();
+    let mut outline = Outline::default();
+    // The size of the last passage, while more may be added to it.
+    let mut open = None;
+    for (index, block) in document.blocks.iter().enumerate() {
+        outline.follow(block);
+        let pieces = match block {
+            Block::Text(text) => paragraph(text),
+            Block::Grid(grid) => table(grid),
+            Block::Page(_) => Vec::new(),
+            // A heading with nothing under it would be lost.
+            Block::Heading { level, text } => {
+                match document.blocks[index + 1..].iter().find(|it| !matches!(it, Block::Page(_))) {
+                    Some(Block::Heading { level: next, .. }) if next <= level => vec![text.clone()],
+                    None => vec![text.clone()],
+                    Some(_) => Vec::new(),
+                }
+            }
+        };
+        if matches!(block, Block::Heading { .. } | Block::Page(_)) {
+            open = None;
+        }
+        for text in pieces {
+            let tokens = estimate_tokens(&text);
+            // A short introduction stays with what it introduces.
+            let fits = |size: &usize| size + tokens <= USUAL_TOKENS || *size < USUAL_TOKENS / 6;
+            if let Some((size, last)) = open.filter(fits).zip(passages.last_mut()) {
+                last.text = format!("{}\n\n{text}", last.text);
+                open = Some(size + tokens);
+            } else {
+                passages.push(Passage { file: file.to_owned(), heading: outline.section(), page: outline.page, text });
+                open = Some(tokens);
+            }
+        }
+    }
+    passages
+}
+
+fn paragraph(mut text: &str) -> Vec<String> {
+    let mut pieces = Vec::new();
+    while fit_tokens(text, PARAGRAPH_TOKENS).len() < text.len() {
+        // Runs of white space cost no tokens, so even a fitted text can be long; it is never empty.
+        let most = fit_tokens(text, USUAL_TOKENS);
+        let end_after = |mark: &str| most.rfind(mark).map(|at| at + mark.len()).filter(|&end| end > most.len() / 3);
+        let end = ["。", ". ", ".\n", "\n", "；", " "].into_iter().find_map(end_after).unwrap_or(most.len());
+        pieces.push(text[..end].trim().to_owned());
+        text = &text[end..];
+    }
+    pieces.push(text.trim().to_owned());
+    pieces
+}
+
+/// As Markdown, with the titles and notes of a sheet as lines of text.
+fn table(grid: &Grid) -> Vec<String> {
+    let filled = |row: usize| grid.row(row).filter(|cell| !cell.is_empty());
+    let line = |row: usize| {
+        let cells: Vec<String> =
+            grid.row(row).map(|cell| cell.replace(['\r', '\n'], " ").replace('|', "\\|")).collect();
+        format!("| {} |\n", cells.join(" | "))
+    };
+    let first = (0..grid.height()).find(|&row| filled(row).nth(1).is_some());
+    let titles = (0..first.unwrap_or(grid.height())).flat_map(filled);
+    let mut text: String =
+        [grid.caption()].into_iter().chain(titles).filter(|it| !it.is_empty()).flat_map(|it| [it, "\n"]).collect();
+    let Some(first) = first else { return if text.is_empty() { Vec::new() } else { paragraph(&text) } };
+    let header = format!("{}|{}\n", line(first), "---|".repeat(grid.width(first)));
+    let rows: Vec<String> = (first + 1..grid.height()).filter(|&row| filled(row).next().is_some()).map(line).collect();
+    let sizes: Vec<usize> = rows.iter().map(|row| estimate_tokens(row)).collect();
+    let is_long = sizes.iter().sum::<usize>() > TABLE_TOKENS;
+    let limit = if is_long { PARAGRAPH_TOKENS.max(estimate_tokens(&header)) } else { usize::MAX };
+    let (mut parts, mut size) = (Vec::new(), 0);
+    text.push_str(&header);
+    for (row, tokens) in rows.iter().zip(sizes) {
+        if size > limit {
+            parts.push(std::mem::replace(&mut text, header.clone()));
+            size = 0;
+        }
+        text.push_str(row);
+        size += tokens;
+    }
+    parts.push(text);
+    parts.iter().map(|part| part.trim_end().to_owned()).collect()
+}

@@ -1,0 +1,81 @@
+//! Puts the scores of `metier-search` on one scale from 0 to 1, on which a threshold means the same for any query.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use metier_search::{Bm25, Document, Embedder, Index, Query, Term, TokenKind, Vectors, tokens};
+use metier_tables::{Message, message};
+
+use crate::corpus::{Corpus, Setup};
+
+/// With a best passage below this, nothing is relevant.
+pub(crate) const RELEVANT: f32 = 0.15;
+
+/// The file's name, the headings and the text.
+const BM25: Bm25<3> = Bm25 { k1: 1.5, weights: [1.5, 2.0, 1.0], b: [0.3, 0.3, 0.75] };
+/// A long query is as well answered by this many rare terms as a short one is by all of its own.
+const ENOUGH_TERMS: f32 = 5.0;
+/// Words that make a question of a Chinese phrase. English ones are stop words already.
+const QUESTION_WORDS: [&str; 14] =
+    ["请问", "为什么", "什么", "怎么样", "怎么", "怎样", "如何", "多少", "哪些", "哪里", "哪个", "是否", "帮我", "吗"];
+/// The cosine of unrelated texts, and the share of meaning in a score.
+const UNRELATED: f32 = 0.5;
+const SEMANTIC_SHARE: f32 = 0.7;
+
+/// The score of each passage. A model that can't be used adds a warning, and leaves the scores lexical.
+pub(crate) fn scores(corpus: &mut Corpus, query: &str, setup: Setup) -> Vec<f32> {
+    let lexical = lexical(corpus, query, setup);
+    match setup.embeddings.filter(|folder| Embedder::is_in(folder)).map(Embedder::open) {
+        Some(Ok(embedder)) => {
+            let meaning = |cosine: f32| ((cosine - UNRELATED) / (1.0 - UNRELATED)).clamp(0.0, 1.0);
+            let both = lexical.iter().zip(semantic(corpus, query, &embedder, setup));
+            both.map(|(words, cosine)| SEMANTIC_SHARE * meaning(cosine) + (1.0 - SEMANTIC_SHARE) * words).collect()
+        }
+        Some(Err(error)) => {
+            corpus.warnings.insert(0, message!("only words were matched, since {error}", "仅按字词匹配，因为 {error}"));
+            lexical
+        }
+        None => lexical,
+    }
+}
+
+fn lexical(corpus: &Corpus, query: &str, setup: Setup) -> Vec<f32> {
+    let (done, label): (_, Message) = (AtomicUsize::new(0), message!("indexing passages", "正在建立索引"));
+    let index = Index::open(corpus.cache_file("index").as_deref(), &corpus.keys, |position| {
+        (setup.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, corpus.keys.len(), &label);
+        let passage = corpus.passage(position);
+        Document::of([passage.title(), &passage.heading, &passage.text])
+    });
+    let plain = QUESTION_WORDS.iter().fold(query.to_owned(), |query, word| query.replace(word, " "));
+    let mut characters: Vec<Term> = Vec::new();
+    tokens(&plain, |token| characters.extend((token.kind == TokenKind::Character).then_some(token.term)));
+    let query = Query::of(&plain);
+    let words = Query(query.0.iter().copied().filter(|(term, _)| !characters.contains(term)).collect());
+
+    let scorer = index.scorer(BM25);
+    let rarest = index.idf(Term(0));
+    let terms_a_word = if characters.is_empty() { 1.0 } else { 2.0 };
+    let ceiling = index.ceiling(&query).min(ENOUGH_TERMS * terms_a_word * rarest).max(f32::MIN_POSITIVE);
+    let mut scores = index.scores(&scorer, &query);
+    // Any two Chinese texts share some characters, so those alone make no match.
+    if !characters.is_empty() && !words.0.is_empty() {
+        let by_words = index.scores(&scorer, &words);
+        scores.iter_mut().zip(by_words).filter(|(_, by_words)| *by_words == 0.0).for_each(|(score, _)| *score *= 0.5);
+    }
+    scores.iter().map(|score| 1.0 - (-2.0 * score / ceiling).exp()).collect()
+}
+
+fn semantic(corpus: &Corpus, query: &str, embedder: &Embedder, setup: Setup) -> Vec<f32> {
+    let text = |position| {
+        let passage = corpus.passage(position);
+        // A name without letters, like a serial number, says nothing.
+        let title = Some(passage.title()).filter(|title| title.contains(char::is_alphabetic)).unwrap_or_default();
+        format!("{}\n{}", if passage.heading.is_empty() { title } else { &passage.heading }, passage.text)
+    };
+    let label = message!("computing embeddings", "正在计算向量");
+    let progress = |done, total| {
+        (setup.progress)(done, total, &label);
+        true
+    };
+    Vectors::complete(corpus.cache_file("vectors").as_deref(), embedder, &corpus.keys, text, progress)
+        .similarities(&embedder.embed(query))
+}

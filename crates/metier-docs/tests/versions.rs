@@ -1,0 +1,94 @@
+//! From a request and a folder to two files.
+#![cfg(test)]
+
+use metier_docs::Setup;
+use serde_json::json;
+
+/// `old > new` for each document, or the question. A file is `NAME`, or `NAME=TEXT`.
+fn versions(files: &str, request: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    for file in files.split(';') {
+        let usual = if file.is_ascii() { "Staff may claim 100 a day." } else { "员工每天可报销100元。" };
+        let (name, text) = file.split_once('=').unwrap_or((file, usual));
+        metier_text::file::replace(&folder.path().join(format!("{name}.md")), text.as_bytes()).unwrap();
+    }
+    let request = json!({"request": request, "corpus": folder.path(), "today": "2026-05-10"});
+    let setup = Setup { cache: None, embeddings: None, progress: &|_, _, _| {} };
+    let outcome = metier_docs::versions(&serde_json::from_value(request).unwrap(), setup);
+    let side =
+        |it: &serde_json::Value| it["file"].as_str().unwrap().replace(".md", "") + it["section"].as_str().unwrap();
+    let documents = outcome.data["documents"].as_array().into_iter().flatten();
+    documents.map(|it| format!("{} > {}", side(&it["old"]), side(&it["new"]))).collect::<Vec<_>>().join("; ")
+        + &outcome.message
+}
+
+const QUARTERS: &str = "compare last quarter's and this quarter's travel allowances";
+const CHINESE: &str = "帮我对比上季度和本季度的差旅标准差异";
+
+#[test]
+fn finds_the_two_that_are_meant() {
+    let many =
+        "travel-2025Q1;travel-2025Q2;travel-2025Q4;travel-2026Q1;travel-2026Q2;travel-2026Q3;meals-2026Q1;meals-2026Q2";
+    let cases = [
+        (many, QUARTERS, "travel-2026Q1 > travel-2026Q2"),
+        (many, "travel: Q2 vs Q1", "travel-2026Q1 > travel-2026Q2"),
+        (many, "what is new for travel between Q1 and Q2 of 2025?", "travel-2025Q1 > travel-2025Q2"),
+        (many, "travel Q4 2025 and Q1", "travel-2025Q4 > travel-2026Q1"),
+        (many, "travel last year and this year", "travel-2025Q4 > travel-2026Q2"),
+        (many, "how will travel change next quarter?", "travel-2026Q2 > travel-2026Q3"),
+        (many, "what changed in the travel policy in Q1 2026?", "travel-2025Q4 > travel-2026Q1"),
+        (many, "what changed this quarter?", "meals-2026Q1 > meals-2026Q2; travel-2026Q1 > travel-2026Q2"),
+        ("travel_2023_q3;travel_2023_q4", QUARTERS, "travel_2023_q3 > travel_2023_q4"),
+        ("travel_2031_q3;travel_2031_q4", QUARTERS, "travel_2031_q3 > travel_2031_q4"),
+        ("travel Q1;travel Q4", QUARTERS, "travel Q4 > travel Q1"),
+        ("2026/Q1/travel;2026/Q2/travel", QUARTERS, "2026/Q1/travel > 2026/Q2/travel"),
+        ("travel_last_quarter;travel_this_quarter", QUARTERS, "travel_last_quarter > travel_this_quarter"),
+        ("archive/travel;travel", QUARTERS, "archive/travel > travel"),
+        ("travel-20260101;travel-20260401", QUARTERS, "travel-20260101 > travel-20260401"),
+        ("travel-q1;Travel and Expenses Q2", QUARTERS, "travel-q1 > Travel and Expenses Q2"),
+        ("b=# Travel\nEffective 1 January 2026;a=# Travel\nEffective April 1, 2026", QUARTERS, "b > a"),
+        ("travel=## Q1 2026\n150\n## Q2 2026\n160", QUARTERS, "travelQ1 2026 > travelQ2 2026"),
+        (
+            "staff-q1=# Leave\n5\n# Travel\n6;staff-q2=# Leave\n7\n# Travel\n8",
+            QUARTERS,
+            "staff-q1Travel > staff-q2Travel",
+        ),
+        ("leave-v1;leave-v2;leave-v10", "leave policy: version 2 against v10", "leave-v2 > leave-v10"),
+        ("leave-2024;leave-2025;leave-2026", "leave in 2024 and 2026", "leave-2024 > leave-2026"),
+        ("leave-draft;leave-final", "compare the draft and the final leave policy", "leave-draft > leave-final"),
+        ("leave-spring;leave-autumn", "compare the spring and autumn leave policy", "leave-spring > leave-autumn"),
+        (
+            "差旅标准2026年第一季度;差旅标准2026年第二季度;考勤制度2026Q1;考勤制度2026Q2",
+            CHINESE,
+            "差旅标准2026年第一季度 > 差旅标准2026年第二季度",
+        ),
+        ("差旅费管理办法（旧版）;差旅费管理办法（新版）", CHINESE, "差旅费管理办法（旧版） > 差旅费管理办法（新版）"),
+        ("上季度差旅;本季度差旅", CHINESE, "上季度差旅 > 本季度差旅"),
+        ("tq1=# 差旅标准 2026 Q1\n住宿每晚一百;tq2=# 差旅标准 2026 Q2\n住宿每晚二百", CHINESE, "tq1 > tq2"),
+        ("差旅2025;差旅2026", "去年和今年的差旅标准有什么不同", "差旅2025 > 差旅2026"),
+        ("差旅第一版;差旅第二版;差旅第三版", "对比差旅制度第一版和第三版", "差旅第一版 > 差旅第三版"),
+    ];
+    let wrong: Vec<_> =
+        cases.iter().map(|it| (it, versions(it.0, it.1))).filter(|(case, found)| case.2 != found).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn asks_rather_than_compare_the_wrong_ones() {
+    let cases = [
+        ("travel-2026Q2;meals-2026Q1", QUARTERS, "travel-2026Q2"),
+        ("travel-2026Q1;travel-2026Q2", "travel Q2 and Q3", "q3"),
+        ("travel-2026Q1;travel-2026Q2", "travel in 2019 and 2026", "2019"),
+        ("meals-2026Q1;meals-2026Q2", QUARTERS, "meals"),
+        ("domestic-travel-q1;international-travel-q2", QUARTERS, "travel"),
+        ("差旅标准2026Q2;考勤制度2026Q1", CHINESE, "差旅标准2026Q2"),
+        ("travel", QUARTERS, "travel.md"),
+    ];
+    for (files, request, named) in cases {
+        let question = versions(files, request);
+        assert!(
+            question.to_lowercase().contains(&named.to_lowercase()) && question.ends_with(['?', '？']),
+            "{files}: {question}"
+        );
+    }
+}

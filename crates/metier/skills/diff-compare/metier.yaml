@@ -1,0 +1,56 @@
+version: 1.0.0
+domain: documents
+triggers:
+  keywords: [compare tables, compare spreadsheets, diff tables, table diff, 表格对比, 对比表格, 差异对比, 对比两个, 对比这两, 比较这两]
+  examples:
+    - what changed between these two CSV files?
+    - compare the old and the new price list
+    - which rows were added or removed since yesterday's export?
+    - reconcile these two Excel sheets
+    - diff these two files
+    - compare last quarter's and this quarter's figures
+    - 这两个表有什么不同
+    - 帮我核对新旧两份名单的差异
+    - 看看两个版本的价格哪些变了
+  not:
+    - show the git diff of my branch
+    - what is the difference between TCP and UDP?
+    - compare React and Vue
+    - which phone is better?
+    - 比较一下 Python 和 Java 的区别
+    - 对比两个分支的代码
+actions:
+  compare:
+    description: List what was added, removed and changed between two tables or documents.
+    input:
+      type: object
+      required: [old, new]
+      additionalProperties: false
+      properties:
+        old:
+          description: The earlier file, or its rows.
+          anyOf: &file_or_rows [{type: string, format: path}, {type: array, items: {type: [object, array]}}, {type: object}]
+          x-from: files
+        new:
+          description: The later file, or its rows.
+          anyOf: *file_or_rows
+          x-from: files
+        key:
+          description: The columns that identify a row. Found if empty.
+          type: array
+          items: {type: string}
+          default: []
+        limit: {description: Changes to list; 0 for all., type: integer, minimum: 0, default: 100}
+        table:
+          description: Compare only this table or sheet, or these two, the old one first.
+          type: array
+          maxItems: 2
+          items: {type: [string, integer]}
+          default: []
+        header_rows: {description: How many rows the headers have. Found if not given., type: integer, minimum: 0}
+        date_order: {description: How to read 01/02/2026., type: string, enum: [day_first, month_first]}
+        language: {type: string, enum: [en, zh], default: en, x-from: language}
+    output: schemas/changes.json
+    run: [metier, tool, diff-compare]
+    report: assets/report.md.j2
+    timeout: 10m

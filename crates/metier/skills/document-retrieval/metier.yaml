@@ -1,0 +1,56 @@
+version: 1.0.0
+domain: documents
+triggers:
+  keywords: [search the documents, search my documents, search the docs, knowledge base, 检索文档, 文档检索, 知识库, 查找资料]
+  examples:
+    - what does our travel policy say about hotel limits?
+    - find the section on parental leave in the handbook
+    - look up the notice period in these contracts
+    - where in these docs is the refund process described?
+    - according to the documents, how many vacation days do I get?
+    - 在这些文档里查一下报销流程
+    - 公司制度里年假是怎么规定的
+    - 帮我找找手册中关于住宿标准的内容
+    - 资料里有没有提到违约金
+  not:
+    - search the web for today's news
+    - find where this function is defined in the code
+    - find all files larger than 1 GB
+    - write documentation for this library
+    - 上网搜索一下最新新闻
+actions:
+  search:
+    description: Find the passages of a folder that answer a query.
+    input:
+      type: object
+      required: [query, corpus]
+      additionalProperties: false
+      properties:
+        query: {description: What to look for., type: string, minLength: 1, maxLength: 20000, x-from: request}
+        corpus: &corpus {description: A folder of documents or one file., type: string, format: path, x-from: files}
+        top_k: {description: How many passages., type: integer, minimum: 1, maximum: 1000, x-clamp: true, default: 5}
+        score_threshold:
+          description: The lowest score to return. Chosen from the scores if not given.
+          type: number
+          minimum: 0
+          maximum: 1
+        section: {description: Only passages under this heading., type: string, default: ""}
+        language: &language {type: string, enum: [en, zh], x-from: language}
+    output: schemas/passages.json
+    run: [metier, tool, document-retrieval]
+    report: assets/report.md.j2
+    timeout: 60m
+  versions:
+    description: Find the two versions of a document that a request names by quarter, year, number or name.
+    input:
+      type: object
+      required: [request, corpus]
+      additionalProperties: false
+      properties:
+        request: {description: The user's words., type: string, minLength: 1, maxLength: 2000, x-from: request}
+        corpus: *corpus
+        today: {description: The date that "this quarter" counts from., type: string, pattern: '^[0-9]{4}-[0-9]{2}-[0-9]{2}$'}
+        language: *language
+    output: schemas/versions.json
+    run: [metier, tool, document-versions]
+    timeout: 60m

@@ -1,0 +1,56 @@
+version: 1.0.0
+domain: documents
+triggers:
+  keywords: [parse table, extract table, extract the table, to JSON rows, 解析表格, 表格解析, 提取表格, 读取表格, 表格转]
+  examples:
+    - read this spreadsheet and give me the rows as JSON
+    - pull the tables out of this Word document
+    - what sheets and columns does this Excel file have?
+    - turn this CSV into structured records
+    - show me the data in this xlsx
+    - 把这个 Excel 解析成 JSON
+    - 提取文档里的表格数据
+    - 这个表有哪些列，多少行
+    - 读一下这份 CSV 文件的内容
+  not:
+    - compare these two spreadsheets
+    - write a VLOOKUP formula or make a pivot chart
+    - create a table in the database with SQL
+    - style an HTML table with CSS
+    - book a table at a restaurant
+    - 对比两个表格的差异
+    - 在数据库里建一张表
+actions:
+  parse:
+    description: Read the tables of a file as typed rows.
+    input:
+      type: object
+      required: [file]
+      additionalProperties: false
+      properties:
+        file:
+          description: A CSV, TSV, XLSX, XLS, ODS, JSON, Markdown, HTML or DOCX file.
+          type: string
+          format: path
+          x-from: files
+        table:
+          description: A table's name, sheet, heading or number from 1. Empty for all.
+          type: [string, integer]
+          default: ""
+          x-from: request
+          x-match: ['(?:sheet|table|工作表|表格) ?(?:named |called )?["“「]([^"”」]+)["”」]', '(?:sheet|table) ([0-9]{1,3})(?:$|[ ,.?])']
+        limit:
+          description: Rows to list of each table; 0 for all.
+          type: integer
+          minimum: 0
+          default: 100
+          x-from: request
+          x-match: ['(?:first |前 ?)([0-9]{1,6}) ?(?:rows|行|条)']
+        text: {description: Also return the sentences outside tables., type: boolean, default: false}
+        header_rows: {description: How many rows the header has. Found if not given., type: integer, minimum: 0}
+        date_order: {description: How to read 01/02/2026., type: string, enum: [day_first, month_first]}
+        language: {type: string, enum: [en, zh], default: en, x-from: language}
+    output: schemas/tables.json
+    run: [metier, tool, table-parse]
+    report: assets/report.md.j2
+    timeout: 5m
