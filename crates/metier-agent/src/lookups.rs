@@ -70,9 +70,13 @@ impl Dialogue<'_> {
             }
             READ_SKILL_FILE => {
                 let (skill, path) = (self.loaded_skill(&call.arguments["skill"])?, text("path"));
+                if path.contains("scripts/") && metier_exec::scripts(skill).iter().any(|script| path.ends_with(script))
+                {
+                    return Err("a script is run, not read; `--help` may show how".into());
+                }
                 let found =
                     reference(skill, path, call.arguments["question"].as_str()).map_err(|error| error.to_string())?;
-                let data = Data::new(&format!("{}/{path}", skill.name), &found);
+                let data = Data::reference(&format!("{}/{path}", skill.name), &found);
                 self.transcript.keep(data, room)
             }
             READ_FILE => {

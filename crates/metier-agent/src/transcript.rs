@@ -106,7 +106,7 @@ impl Transcript {
         let gist = shorten(part, 100).replace('\n', " ");
         Some(Said {
             text,
-            short: format!("<data {}>{gist}</data> Whole: recall(handle=\"{handle}\").", data.attributes),
+            short: format!("{} Whole: recall(handle=\"{handle}\").", data.wrap(&gist).replace('\n', "")),
         })
     }
 

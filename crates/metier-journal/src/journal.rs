@@ -1,8 +1,8 @@
-//! The handle, its queue, and the thread that carries it through an outage.
+//! The handle, its queue, and the thread that writes and carries it through an outage.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError, Weak};
-use std::time::Duration;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError, Weak};
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use sqlx::AnyConnection;
@@ -13,6 +13,9 @@ use crate::{Error, Location, Run};
 
 /// How often a database that is away is tried, and hidden skills are read again.
 const TICK: Duration = Duration::from_secs(1);
+/// How long a request waits for the database. A file's lock is worth waiting for; a server that is silent is gone.
+const FILE_PATIENCE: Duration = Duration::from_secs(12);
+const SERVER_PATIENCE: Duration = Duration::from_secs(2);
 const BATCH_ROWS: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,8 +51,9 @@ struct Shared {
     limits: Limits,
     database: Mutex<Database>,
     state: Mutex<State>,
+    /// Signals every change of `state`.
+    changed: Condvar,
     keeper: Once,
-    hidden_is_known: OnceLock<()>,
 }
 
 #[derive(Default)]
@@ -58,8 +62,8 @@ struct State {
     queued_bytes: usize,
     outage: Option<Error>,
     health: Health,
-    hidden: Arc<BTreeSet<String>>,
-    watches_hidden: bool,
+    wants_hidden: bool,
+    hidden: Option<Arc<BTreeSet<String>>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -70,8 +74,8 @@ impl Journal {
     /// Touches nothing yet: the database is opened, created and migrated when it is first used.
     pub fn new(location: Location, limits: Limits) -> Self {
         let database = Mutex::new(Database::new(location.clone()));
-        let (keeper, hidden_is_known) = (Once::new(), OnceLock::new());
-        Self(Arc::new(Shared { location, limits, database, state: Mutex::default(), keeper, hidden_is_known }))
+        let (state, changed) = Default::default();
+        Self(Arc::new(Shared { location, limits, database, state, changed, keeper: Once::new() }))
     }
 
     pub fn location(&self) -> &Location {
@@ -82,22 +86,28 @@ impl Journal {
     pub fn record(&self, run: Run) -> Result<(), Error> {
         let row = Row::new(run);
         let mut state = lock(&self.0.state);
-        if state.outage.is_some() && state.queued_bytes + row.bytes() > self.0.limits.queued_bytes {
+        if let Some(outage) =
+            state.outage.clone().filter(|_| state.queued_bytes + row.bytes() > self.0.limits.queued_bytes)
+        {
             state.health.lost += 1;
-        } else {
-            state.queued_bytes += row.bytes();
-            state.health.queued += 1;
-            state.queue.push_back(row);
+            return Err(outage);
         }
-        let outage = state.outage.clone();
-        drop(state);
-        outage.map_or_else(|| self.write_batch(false), Err).inspect_err(|_| self.start_keeper())
+        state.queued_bytes += row.bytes();
+        state.health.queued += 1;
+        state.queue.push_back(row);
+        let place = state.health.written + state.health.queued;
+        let mut state = self.wait(state, |state| state.health.written >= place || state.outage.is_some());
+        if state.health.written >= place {
+            return Ok(());
+        }
+        let slow = || Error::Unavailable { location: self.0.location.to_string(), cause: "it does not answer".into() };
+        Err(state.outage.get_or_insert_with(slow).clone())
     }
 
     /// Writes all that is queued. A server calls it before it exits.
     pub fn flush(&self) -> Result<(), Error> {
         while self.health().queued > 0 {
-            self.write_batch(true)?;
+            self.write_batch()?;
         }
         Ok(())
     }
@@ -109,20 +119,12 @@ impl Journal {
 
     /// The names of the skills that are hidden from routing, at most a second old. Only the first call waits.
     pub fn hidden(&self) -> Arc<BTreeSet<String>> {
-        self.0.hidden_is_known.get_or_init(|| {
-            lock(&self.0.state).watches_hidden = true;
-            // On a thread of its own, so that async code may call this.
-            std::thread::scope(|scope| drop(scope.spawn(|| self.read_hidden())));
-            self.start_keeper();
-        });
-        lock(&self.0.state).hidden.clone()
-    }
-
-    pub(crate) fn read_hidden(&self) {
-        if let Ok(all) = self.visibility() {
-            let hidden = all.into_iter().filter(|skill| skill.hidden).map(|skill| skill.skill).collect();
-            lock(&self.0.state).hidden = Arc::new(hidden);
+        let mut state = lock(&self.0.state);
+        if state.hidden.is_none() {
+            state.wants_hidden = true;
+            state = self.wait(state, |state| state.hidden.is_some());
         }
+        state.hidden.get_or_insert_default().clone()
     }
 
     /// Reading creates no file: where there is none, there is nothing.
@@ -140,14 +142,35 @@ impl Journal {
         lock(&self.0.database).with(work)
     }
 
-    /// Whoever holds the connection writes for all who wait, so a busy server commits many runs at once.
-    fn write_batch(&self, despite_outage: bool) -> Result<(), Error> {
+    /// While the database is away, the last known names stand.
+    pub(crate) fn read_hidden(&self) {
+        let names = self.visibility().map(|all| all.into_iter().filter(|skill| skill.hidden).map(|skill| skill.skill));
+        let mut state = lock(&self.0.state);
+        let known = state.hidden.take().unwrap_or_default();
+        state.hidden = Some(names.map_or(known, |names| Arc::new(names.collect())));
+        self.0.changed.notify_all();
+    }
+
+    /// Has the keeper look at `state`, and waits for it, though not for as long as a dead connection takes to show.
+    fn wait<'a>(&self, state: MutexGuard<'a, State>, is_done: impl Fn(&State) -> bool) -> MutexGuard<'a, State> {
+        let shared = Arc::downgrade(&self.0);
+        self.0
+            .keeper
+            .call_once(|| drop(std::thread::Builder::new().name("journal".into()).spawn(move || keep(&shared))));
+        self.0.changed.notify_all();
+        let patience = if matches!(self.0.location, Location::Sqlite(_)) { FILE_PATIENCE } else { SERVER_PATIENCE };
+        self.0
+            .changed
+            .wait_timeout_while(state, patience, |state| !is_done(state))
+            .unwrap_or_else(PoisonError::into_inner)
+            .0
+    }
+
+    /// All that waits goes into one transaction, so a busy server commits many runs at once.
+    fn write_batch(&self) -> Result<(), Error> {
         let mut database = lock(&self.0.database);
         let mut state = lock(&self.0.state);
-        if let Some(outage) = state.outage.clone().filter(|_| !despite_outage) {
-            return Err(outage);
-        }
-        let count = state.queue.len().min(if despite_outage { BATCH_ROWS } else { usize::MAX });
+        let count = state.queue.len().min(BATCH_ROWS);
         let rows: Vec<Row> = state.queue.drain(..count).collect();
         drop(state);
         if rows.is_empty() {
@@ -167,28 +190,35 @@ impl Journal {
             }
             Err(error) => {
                 rows.into_iter().rev().for_each(|row| state.queue.push_front(row));
-                if state.outage.replace(error.clone()).is_none() {
+                if state.outage.replace(error.clone()).as_ref() != Some(error) {
                     tracing::warn!("{error}; runs wait in a queue");
                 }
             }
         }
+        self.0.changed.notify_all();
         result
-    }
-
-    fn start_keeper(&self) {
-        let shared = Arc::downgrade(&self.0);
-        self.0
-            .keeper
-            .call_once(|| drop(std::thread::Builder::new().name("journal".into()).spawn(move || keep(&shared))));
     }
 }
 
+/// The keeper: writes what arrives, and once a tick reads the hidden skills and tries a database that is away.
 fn keep(shared: &Weak<Shared>) {
-    loop {
-        std::thread::sleep(TICK);
-        let Some(journal) = shared.upgrade().map(Journal) else { return };
-        if journal.flush().is_ok() && lock(&journal.0.state).watches_hidden {
+    let mut next_tick = Instant::now() + TICK;
+    while let Some(journal) = shared.upgrade().map(Journal) {
+        let lacks_hidden = |state: &State| state.wants_hidden && state.hidden.is_none();
+        let is_idle = |state: &mut State| !lacks_hidden(state) && (state.queue.is_empty() || state.outage.is_some());
+        let until_tick = next_tick.saturating_duration_since(Instant::now());
+        let waited = journal.0.changed.wait_timeout_while(lock(&journal.0.state), until_tick, is_idle);
+        let state = waited.unwrap_or_else(PoisonError::into_inner).0;
+        let is_tick = Instant::now() >= next_tick;
+        let reads_hidden = lacks_hidden(&state) || (is_tick && state.wants_hidden && state.outage.is_none());
+        drop(state);
+        if reads_hidden {
             journal.read_hidden();
+        }
+        // The outcome is in the state, where callers look.
+        while journal.write_batch().is_ok() && journal.health().outage.is_some() && journal.health().queued > 0 {}
+        if is_tick {
+            next_tick = Instant::now() + TICK;
         }
     }
 }

@@ -137,3 +137,11 @@ fn a_location_is_shown_without_its_password() {
     }
     assert_eq!("mysql://db".parse::<Location>(), Err(Error::Scheme("mysql".into())));
 }
+
+#[test]
+fn a_server_that_never_answers_holds_no_request() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let journal = open(&format!("postgres://ann@{}/runs", silent.local_addr().unwrap()).parse().unwrap());
+    (0..100).for_each(|_| assert!(journal.record(run_of("a", Outcome::ok(1), 1)).is_err()));
+    assert_eq!((journal.health().queued, journal.health().lost), (100, 0));
+}

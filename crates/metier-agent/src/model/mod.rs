@@ -64,7 +64,7 @@ pub struct Tool {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ModelError {
     /// The server's own refusal, as it was sent.
-    #[error("the model's server answered {status}: {}{}", gist(.body), advice(*.status))]
+    #[error("the model's server answered {status}: {}{}", gist(.body), advice(*.status, .body))]
     Status { status: u16, body: String, retry_after: Option<Duration> },
     #[error("the model at {url} can't be reached: {cause}; check METIER_BASE_URL, or ask with --no-model")]
     Unreachable { url: String, cause: String },
@@ -82,8 +82,9 @@ fn gist(body: &str) -> String {
     shorten(mask(message).trim(), 400).into_owned()
 }
 
-fn advice(status: u16) -> &'static str {
+fn advice(status: u16, body: &str) -> &'static str {
     match status {
+        400 | 413 if body.contains("context") => "; set METIER_MAX_CONTEXT below the model's window",
         401 | 403 => "; check METIER_API_KEY",
         300..=399 | 404 | 405 => "; check METIER_MODEL, METIER_BASE_URL and METIER_PROTOCOL",
         _ => "",
