@@ -27,7 +27,9 @@ pub fn first_difference(recorded: &Run, now: &Run) -> Option<Difference> {
 fn comparable(steps: &[Step]) -> Vec<(String, Value)> {
     fn of_call(call: &Execution) -> Value {
         let steps: Vec<Value> = call.steps.iter().map(of_call).collect();
-        let Execution { skill, action, params, outcome, files, .. } = call;
+        let Execution { skill, action, params, mut outcome, files, .. } = call.clone();
+        // That a file had to take another name depends on the user's folder, not on the skill.
+        outcome.warnings.retain(|warning| !files.iter().any(|file| warning.contains(&*file.to_string_lossy())));
         json!({"skill": skill, "action": action, "params": params, "steps": steps, "outcome": outcome, "files": files.len()})
     }
     let mut threads: Vec<&Thread> = steps.iter().filter_map(Step::as_thread).collect();

@@ -45,7 +45,7 @@ impl Inputs {
         let policy = &ask.caller.policy;
         let attach = |given: &PathBuf, is_temporary: bool| {
             let path = match policy.caller {
-                Some(_) if !is_temporary => offered::resolve(policy, given).map(|_| policy.working_dir.join(given)),
+                Some(_) if !is_temporary => offered::resolve(policy, given),
                 _ => policy.working_dir.join(given).metadata().map(|_| policy.working_dir.join(given)),
             };
             let path =

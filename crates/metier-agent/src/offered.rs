@@ -15,12 +15,10 @@ const MAX_LISTED: usize = 100;
 const MAX_SAMPLED: usize = 5;
 const SAMPLE_BYTES: u64 = 4096;
 
-/// The real path, if it lies in what is offered. The error is the same whether or not something is there.
+/// `path` made absolute, if it is offered. The error is the same whether or not something is there.
 pub fn resolve(policy: &Policy, path: &Path) -> io::Result<PathBuf> {
-    let real = policy.working_dir.join(path).canonicalize().ok();
-    let offered = || policy.offered.iter().filter_map(|offered| offered.canonicalize().ok());
-    (real.filter(|real| offered().any(|offered| real.starts_with(offered))))
-        .ok_or_else(|| io::Error::other("it is not among the attached files or in an allowed folder"))
+    let refusal = || io::Error::other("it is not among the attached files or in an allowed folder");
+    policy.offers(path).then(|| policy.working_dir.join(path)).ok_or_else(refusal)
 }
 
 fn listing(folder: &Path) -> io::Result<Vec<String>> {

@@ -106,8 +106,12 @@ impl Client {
             Ok(reply)
         };
         if !stream {
-            let whole = client.exec_chat(target, sent, Some(&options)).await.map_err(|error| self.explain(&error))?;
-            return finish(request::reply(whole.content, whole.reasoning_content, whole.usage), whole.stop_reason);
+            return match client.exec_chat(target, sent, Some(&options)).await {
+                Ok(whole) => {
+                    finish(request::reply(whole.content, whole.reasoning_content, whole.usage), whole.stop_reason)
+                }
+                Err(error) => request::salvage(&error).ok_or_else(|| self.explain(&error)),
+            };
         }
         let mut events =
             client.exec_chat_stream(target, sent, Some(&options)).await.map_err(|error| self.explain(&error))?;

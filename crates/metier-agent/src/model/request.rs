@@ -34,6 +34,7 @@ pub fn options(endpoint: &Endpoint, model: &str, turn: &Turn) -> ChatOptions {
         // These two keep the crate from reading a meaning into a name such as `mistral-medium`.
         reasoning_effort: (!is_anthropic).then_some(ReasoningEffort::Budget(0)),
         extra_body: Some(json!({"model": model})),
+        capture_raw_body: Some(true),
         capture_usage: Some(true),
         capture_content: Some(true),
         capture_tool_calls: Some(true),
@@ -102,4 +103,21 @@ pub fn reply(content: MessageContent, reasoning: Option<String>, usage: Usage) -
     }
     reply.native = serde_json::to_value(native).unwrap_or(Value::Null);
     reply
+}
+
+/// The calls in a whole reply that the crate gave up on because their arguments are not JSON. The model can mend those.
+pub fn salvage(error: &genai::Error) -> Option<Reply> {
+    let genai::Error::ChatResponseGeneration { response_body: body, .. } = error else { return None };
+    let call = |call: &Value| {
+        let (fn_name, written) = (call["function"]["name"].as_str()?.to_owned(), &call["function"]["arguments"]);
+        let fn_arguments = written.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(written.clone());
+        let call_id = call["id"].as_str().unwrap_or_default().to_owned();
+        Some(genai::chat::ToolCall { call_id, fn_name, fn_arguments, thought_signatures: None })
+    };
+    let calls = body["choices"][0]["message"]["tool_calls"].as_array()?.iter().map(call).collect::<Option<_>>()?;
+    Some(reply(
+        MessageContent::from_tool_calls(calls),
+        None,
+        serde_json::from_value(body["usage"].clone()).unwrap_or_default(),
+    ))
 }
