@@ -1,1 +1,25 @@
 //! Faults in skills and between them.
+//!
+//! A rule is one file under `rules/`, with its explanation, check and fix, and one fixture under `tests/fixtures/`.
+//! Rules see a file as its author saved it, not as the lenient loader repaired it, so that each finding has a span and
+//! a fix changes no other byte. That costs a second read of each `SKILL.md`.
+
+mod diagnostic;
+mod fix;
+mod header;
+mod links;
+mod options;
+mod render;
+mod rule;
+mod rules;
+mod run;
+mod sarif;
+mod source;
+mod subject;
+
+pub use diagnostic::{Diagnostic, Report, Severity};
+pub use fix::FixError;
+pub use options::{Options, UnknownRule};
+pub use rule::Rule;
+pub use rules::{manual, name_faults, rules};
+pub use run::{lint, lint_only};

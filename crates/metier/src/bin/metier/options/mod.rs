@@ -6,3 +6,4 @@ pub mod routing;
 pub mod runtime;
 pub mod sandbox;
 pub mod server;
+pub mod targets;

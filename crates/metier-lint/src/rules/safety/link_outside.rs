@@ -1,0 +1,52 @@
+use metier_skill::{Layout, skill_file};
+use walkdir::WalkDir;
+
+use crate::links::normalise;
+use crate::rule::{Check, Finding, Level, Rule};
+use crate::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    name: "safety/link-outside",
+    level: Level::Warning,
+    summary: "A symbolic or Markdown link that leaves the skill's folder. A link into another skill is a hint.",
+    why: "The target is not installed with the skill, and on a user's machine the link leads to whatever lies \
+        there.",
+    remedy: "Copy the file into the skill, or name the other skill in words.",
+    check: Check::Skill(check),
+};
+
+fn check(subject: &Subject, found: &mut Vec<Finding>) {
+    let folder = &subject.skill.dir;
+    if subject.skill.layout == Layout::Flat {
+        return;
+    }
+    for (source, link) in subject.links().filter(|(_, link)| link.leaves()) {
+        let target = normalise(&folder.join(&link.target));
+        if target.starts_with(folder) && target.exists() {
+            continue;
+        }
+        let is_other_skill =
+            target.ends_with("SKILL.md") || target.ancestors().take(5).any(|place| skill_file(place).is_some());
+        // `/docs/page` is mostly a page of some web site.
+        let is_harmless = is_other_skill || (link.target.is_absolute() && !target.is_file());
+        let finding =
+            Finding::at(source, link.span.clone(), format!("`{}` lies outside the skill's folder", link.written));
+        found.push(finding.lowered_if(is_harmless, Level::Hint));
+    }
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| !metier_skill::is_clutter(entry.file_name())).flatten();
+    for entry in entries.filter(|entry| entry.path_is_symlink() && entry.path() != subject.skill.path) {
+        let Ok(written) = std::fs::read_link(entry.path()) else { continue };
+        let is_inside = match (entry.path().canonicalize(), folder.canonicalize()) {
+            (Ok(target), Ok(folder)) => target.starts_with(folder),
+            _ => normalise(&entry.path().with_file_name(&written)).starts_with(folder),
+        };
+        if !is_inside {
+            let name = entry.path().strip_prefix(folder).unwrap_or(entry.path()).to_string_lossy();
+            found.push(Finding::in_file(
+                &name,
+                format!("`{name}` is a link to `{}`, outside the skill's folder", written.display()),
+            ));
+        }
+    }
+}

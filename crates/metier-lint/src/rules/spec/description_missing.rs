@@ -1,0 +1,21 @@
+use crate::rule::{Check, Finding, Level, Rule};
+use crate::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    name: "spec/description-missing",
+    level: Level::Error,
+    summary: "No `description`, or one that is empty or not text.",
+    why: "The description is all that a model sees when it chooses a skill.",
+    remedy: "Say in one or two sentences what the skill does and when to use it.",
+    check: Check::Skill(check),
+};
+
+fn check(subject: &Subject, found: &mut Vec<Finding>) {
+    let Some(fields) = subject.fields() else { return };
+    if subject.text("description").is_none_or(|text| text.trim().is_empty()) {
+        let is_nested = fields.get("description").is_some_and(|value| value.is_array() || value.is_object());
+        let message =
+            if is_nested { "`description` is a list or a mapping, not text" } else { "the skill has no `description`" };
+        found.push(Finding::in_field("description", message));
+    }
+}

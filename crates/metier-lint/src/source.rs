@@ -1,0 +1,95 @@
+//! A text file as its author saved it.
+
+use std::ops::Range;
+use std::path::Path;
+use std::{io, str};
+
+use metier_skill::MAX_FILE_BYTES;
+
+const SILENCER: &str = "metier-ignore:";
+
+#[derive(Debug, Default)]
+pub(crate) struct Source {
+    /// Relative to the skill.
+    pub name: String,
+    /// Without a byte order mark. `\r\n` stays, so that offsets hold for a fix.
+    pub text: String,
+    pub has_bom: bool,
+    /// Where it is not UTF-8.
+    pub other_encoding: Option<&'static str>,
+}
+
+impl Source {
+    /// `None` for a binary file.
+    pub fn read(folder: &Path, name: &str) -> io::Result<Option<Self>> {
+        let bytes = metier_text::file::read_bytes(&folder.join(name), MAX_FILE_BYTES)?;
+        let has_bom = encoding_rs::Encoding::for_bom(&bytes).is_some();
+        if !has_bom && bytes[..bytes.len().min(8192)].contains(&0) {
+            return Ok(None);
+        }
+        let encoding = metier_text::encoding_of(&bytes);
+        let mut text = encoding.decode(&bytes).0.into_owned();
+        if text.contains('\r') && !text.contains('\n') {
+            text = text.replace('\r', "\n");
+        }
+        let other_encoding = (encoding != encoding_rs::UTF_8).then(|| encoding.name());
+        Ok(Some(Self { name: name.to_owned(), text, has_bom, other_encoding }))
+    }
+
+    pub fn has_extension(&self, extensions: &[&str]) -> bool {
+        self.name
+            .rsplit_once('.')
+            .is_some_and(|(_, own)| extensions.iter().any(|other| own.eq_ignore_ascii_case(other)))
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        self.has_extension(&["md", "mdx", "markdown"])
+    }
+
+    pub fn is_script(&self) -> bool {
+        self.has_extension(&["py", "sh", "bash", "zsh", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1"])
+            || self.text.starts_with("#!")
+    }
+
+    /// Test data, which may be as odd as the inputs that it stands for.
+    pub fn is_sample(&self) -> bool {
+        self.name.split('/').any(|folder| ["test", "tests", "evals", "fixtures", "samples"].contains(&folder))
+    }
+
+    /// The line that holds a byte, without its end.
+    pub fn line_around(&self, offset: usize) -> Range<usize> {
+        let offset = self.text.floor_char_boundary(offset);
+        let start = self.text[..offset].rfind('\n').map_or(0, |end| end + 1);
+        start..start + self.text[start..].lines().next().unwrap_or_default().len()
+    }
+
+    /// A line by its number, from 1.
+    pub fn line(&self, number: usize) -> Range<usize> {
+        self.line_around(self.text.split_inclusive('\n').take(number.saturating_sub(1)).map(str::len).sum())
+    }
+
+    /// Where the last of `trail` stands, each being looked for after the one before; failing that, the last one found.
+    pub fn locate(&self, trail: &[&str]) -> Range<usize> {
+        trail.iter().fold(0..0, |found, word| {
+            let is_word = |&(at, _): &(usize, &str)| {
+                let joins = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+                let rest = &self.text[found.end..];
+                !rest[..at].ends_with(joins) && !rest[at + word.len()..].starts_with(joins)
+            };
+            let hits = || self.text[found.end..].match_indices(word).filter(is_word);
+            let is_key = |&(at, _): &(usize, &str)| {
+                self.text[found.end + at + word.len()..].trim_start_matches('"').starts_with(':')
+            };
+            let hit = hits().find(is_key).or_else(|| hits().next());
+            hit.map_or(found.clone(), |(at, _)| found.end + at..found.end + at + word.len())
+        })
+    }
+
+    /// The rules and groups that its `metier-ignore:` comments name.
+    pub fn silenced(&self) -> impl Iterator<Item = &str> {
+        let lists = self.text.split(SILENCER).skip(1).filter_map(|rest| rest.lines().next());
+        lists
+            .flat_map(|list| list.split(',').filter_map(|item| item.split_whitespace().next()))
+            .map(|name| name.trim_end_matches("-->"))
+    }
+}
