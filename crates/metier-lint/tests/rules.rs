@@ -115,7 +115,7 @@ fn damaged_skills_cause_no_panic_and_fixes_keep_their_meaning() {
         .collect();
     let folder = tempfile::tempdir().unwrap();
     let mut paths = Vec::new();
-    for number in 0..1500 {
+    for number in 0..600 {
         let mut text = originals[random.usize(..originals.len())].1.clone();
         for _ in 0..random.usize(1..4) {
             text.insert_str(

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::links::normalise;
@@ -14,6 +15,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, found: &mut Vec<Finding>) {
+    let mut missing_folders = HashSet::new();
     for (source, link) in subject.links().filter(|(_, link)| !link.leaves()) {
         // A model also tries a path from the top of the skill.
         if subject.has(&link.target) || subject.has(&link.written) {
@@ -32,7 +34,17 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
                     && !file.contains([' ', '(', ')']);
                 finding.help(format!("Link to `{written}`.")).fix(link.span.clone(), is_safe.then_some(written))
             }
-            None => finding,
+            // A folder that was left out is one fault, however many links lead into it.
+            None => {
+                match link.target.parent().and_then(|folder| folder.iter().next()).filter(|top| !subject.has(top)) {
+                    Some(top) if !missing_folders.insert(top) => continue,
+                    Some(top) => finding.help(format!(
+                        "The whole folder `{}/` is missing. Add it, or remove the links into it.",
+                        top.display()
+                    )),
+                    None => finding,
+                }
+            }
         });
     }
 }

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
 static DATED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)\b(?:as of|before|after|until) (?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?:\d\d?,? )?|q[1-4] )20\d\d\b",
-        r"|\bas of 20\d\d\b|\b(?:latest|newest|current) (?:stable )?(?:version|release|model) is (?:currently )?[\w`*-]*\d",
+        r"|\bas of 20\d\d\b|\b(?:latest|newest) (?:stable )?(?:version|release|model) is (?:currently )?[\w`*-]*\d",
         r"|截至 ?20\d\d|(?:目前|当前)?最新(?:的)?版本(?:是|为) ?v?\d"
     ))
 });

@@ -40,9 +40,7 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
             }
             let is_mixed =
                 value.contains(|c: char| c.is_ascii_digit()) && value.contains(|c: char| c.is_ascii_alphabetic());
-            let is_words = value.contains(['-', '_'])
-                && !value.contains(|c: char| c.is_ascii_digit())
-                && value.matches(['-', '_']).count() > 2;
+            let is_words = !is_mixed && value.matches(['-', '_']).count() > 1;
             if ISSUED.is_match(value.as_bytes()) && !is_words {
                 found.push(
                     Finding::at(source, span, "this is a credential").lowered_if(source.is_sample(), Level::Warning),

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use metier_skill::{Layout, skill_file};
 use walkdir::WalkDir;
 
@@ -20,7 +22,8 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
     if subject.skill.layout == Layout::Flat {
         return;
     }
-    for (source, link) in subject.links().filter(|(_, link)| link.leaves()) {
+    let mut seen = HashSet::new();
+    for (source, link) in subject.links().filter(|(_, link)| link.leaves() && seen.insert(&link.target)) {
         let target = normalise(&folder.join(&link.target));
         if target.starts_with(folder) && target.exists() {
             continue;

@@ -25,7 +25,6 @@ const GENERIC: &[&str] = &[
     "stuff",
     "skill",
     "my",
-    "new",
     "assistant",
     "main",
     "default",
