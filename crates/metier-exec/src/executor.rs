@@ -1,5 +1,7 @@
 use std::io::IsTerminal;
 use std::os::fd::AsFd;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Instant;
 
 use metier_outcome::{Outcome, Status};
@@ -30,6 +32,8 @@ pub(crate) struct Invocation<'a> {
     pub name: &'a str,
     pub action: &'a Action,
     pub checked: &'a Checked,
+    /// Shared by a flow and the flows within it.
+    pub calls_left: &'a AtomicUsize,
 }
 
 impl Executor {
@@ -44,7 +48,7 @@ impl Executor {
     /// Runs `SKILL` or `SKILL:ACTION`. It does not follow `next_steps`.
     pub fn run(&self, call: &Call, target: &str, params: Value) -> Execution {
         match call.library.action(target) {
-            Ok(found) => self.run_action(call, found, params),
+            Ok(found) => self.run_action(call, found, params, &AtomicUsize::new(flow::MAX_CALLS)),
             Err(error) => Execution::new(target, "", params, Outcome::error(error.to_string())),
         }
     }
@@ -52,8 +56,9 @@ impl Executor {
     pub(crate) fn run_action(
         &self,
         call: &Call,
-        found: (&std::sync::Arc<Skill>, &str, &Action),
+        found: (&Arc<Skill>, &str, &Action),
         params: Value,
+        calls_left: &AtomicUsize,
     ) -> Execution {
         let (skill, name, action) = found;
         self.recorded(call, Execution::new(&skill.name, name, params, Outcome::ok(())), |execution, workspace| {
@@ -66,7 +71,7 @@ impl Executor {
                 }
                 Err(Unfit::Params(faults)) => return refuse(execution, params::refusal(action, &faults)),
             };
-            let invocation = Invocation { call, skill, name, action, checked: &checked };
+            let invocation = Invocation { call, skill, name, action, checked: &checked, calls_left };
             let mut outcome = match &action.kind {
                 ActionKind::Run(words) => self.command(&invocation, launch, words, execution),
                 ActionKind::Module(file) => {

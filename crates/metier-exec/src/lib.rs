@@ -23,12 +23,14 @@ mod policy;
 mod prompt;
 mod reply;
 mod report;
+mod requirements;
 pub mod schema;
 mod script;
 mod template;
 mod workspace;
 
 pub use call::{Call, Progress};
+pub use deps::{Installed, install_packages, remove_packages};
 pub use execution::Execution;
 pub use executor::Executor;
 pub use fill::{Attachment, fill};

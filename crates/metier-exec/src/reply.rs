@@ -44,7 +44,7 @@ pub(crate) fn outcome(skill: &Skill, finished: &Finished, limits: Limits) -> Out
     Outcome::error(message.trim_end_matches([':', ' '])).with_suggestion(suggestion).with_data(printed.data)
 }
 
-fn last_lines(text: &str) -> String {
+pub(crate) fn last_lines(text: &str) -> String {
     let text = clean(text);
     let text = mask(&text);
     let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();

@@ -1,0 +1,144 @@
+//! What the steps of a flow can read, and what they leave behind.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use metier_outcome::{Outcome, Status};
+use metier_skill::flow::{Step, bare_expression, whole_expression};
+use minijinja::Value as Named;
+use serde_json::{Map, Value, json};
+
+use crate::executor::Invocation;
+use crate::{Execution, template};
+
+#[derive(Default)]
+pub(super) struct Scope {
+    names: BTreeMap<String, Named>,
+    /// What a step's paths must lie in: what the user offered, the flow's own paths, and the files of earlier steps.
+    pub offered: Vec<PathBuf>,
+    pub sources: Vec<Value>,
+    warnings: Vec<String>,
+    executions: Vec<Execution>,
+}
+
+impl Scope {
+    pub fn new(invocation: &Invocation) -> Self {
+        let Invocation { call, skill, checked, .. } = *invocation;
+        let names = [
+            ("params", template::value(&checked.params)),
+            ("language", template::value(call.language)),
+            ("skill_dir", Named::from(skill.dir.to_string_lossy().into_owned())),
+        ];
+        Self {
+            names: names.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+            offered: [&call.policy.offered[..], &checked.readable, std::slice::from_ref(&skill.dir)].concat(),
+            ..Self::default()
+        }
+    }
+
+    /// For a parallel step, which sees nothing of its neighbours.
+    pub fn branch(&self) -> Self {
+        Self { names: self.names.clone(), offered: self.offered.clone(), ..Self::default() }
+    }
+
+    pub fn join(&mut self, branch: Self) {
+        self.names.extend(branch.names);
+        self.offered.extend(branch.executions.iter().flat_map(|execution| execution.files.clone()));
+        self.sources.extend(branch.sources);
+        self.warnings.extend(branch.warnings);
+        self.executions.extend(branch.executions);
+    }
+
+    /// Lets later steps read the outcome by the step's id. `None` for a step that was skipped.
+    pub fn name(&mut self, step: &Step, outcome: Option<&Outcome>) {
+        let Some(id) = &step.id else { return };
+        let own = self.executions.iter().filter(|execution| execution.step.as_ref() == Some(id));
+        let files: Vec<_> = own.flat_map(|execution| &execution.files).map(|file| file.to_string_lossy()).collect();
+        let value = outcome.map_or_else(|| template::value(json!({"status": "skipped"})), template::value);
+        self.names.insert(id.clone(), minijinja::value::merge_maps([template::value(json!({"files": files})), value]));
+    }
+
+    /// Keeps a call for the trace, and returns its outcome. An error says which step it comes from.
+    pub fn record(&mut self, step: &Step, mut execution: Execution) -> Outcome {
+        let mut outcome = execution.outcome.clone();
+        match outcome.status {
+            Status::Ok => self.sources.extend(outcome.sources.iter().cloned()),
+            Status::Error => outcome.message = format!("step `{}`: {}", step.label(), outcome.message),
+            _ => {}
+        }
+        self.warnings.extend(outcome.warnings.iter().cloned());
+        self.offered.extend(execution.files.iter().cloned());
+        execution.step.clone_from(&step.id);
+        self.executions.push(execution);
+        outcome
+    }
+
+    /// A fault that the flow goes on from must still reach the user.
+    pub fn note_failure(&mut self, outcome: &Outcome) {
+        self.warnings.extend((outcome.status == Status::Error).then(|| outcome.message.clone()));
+    }
+
+    /// The flow's outcome, with the warnings and sources of all its steps, each once.
+    pub fn conclude(mut self, outcome: Outcome, execution: &mut Execution) -> Outcome {
+        execution.files = self.executions.iter().flat_map(|step| step.files.clone()).collect();
+        execution.steps = self.executions;
+        let (mut warned, mut cited) = (HashSet::from([outcome.message.clone()]), HashSet::new());
+        self.warnings.retain(|warning| warned.insert(warning.clone()));
+        self.sources.retain(|source| cited.insert(source.to_string()));
+        Outcome { warnings: self.warnings, sources: self.sources, ..outcome }
+    }
+
+    fn evaluate(&self, expression: &str) -> Result<Named, String> {
+        let environment = template::environment();
+        let value = environment.compile_expression(expression).and_then(|compiled| compiled.eval(self.names.clone()));
+        value.map_err(|error| {
+            format!("`{}`: {}", metier_text::shorten(expression.trim(), 200), template::describe(error))
+        })
+    }
+
+    pub fn holds(&self, condition: &str) -> Result<bool, String> {
+        Ok(self.evaluate(bare_expression(condition))?.is_true())
+    }
+
+    pub fn text(&self, text: &str) -> Result<String, String> {
+        template::render(&template::environment(), text, self.names.clone().into())
+    }
+
+    /// `None` where it is an expression with no value. Only what the author wrote is filled, never a result.
+    pub fn value(&self, written: &Value) -> Result<Option<Value>, String> {
+        Ok(match written {
+            Value::String(text) => match whole_expression(text) {
+                Some(expression) => {
+                    Some(self.evaluate(expression)?).filter(|value| !value.is_undefined()).as_ref().map(template::json)
+                }
+                None => Some(self.text(text)?.into()),
+            },
+            Value::Array(items) => {
+                Some(items.iter().filter_map(|item| self.value(item).transpose()).collect::<Result<_, _>>()?)
+            }
+            Value::Object(members) => Some(self.members(members)?),
+            other => Some(other.clone()),
+        })
+    }
+
+    pub fn members(&self, written: &Map<String, Value>) -> Result<Value, String> {
+        let mut members = Map::new();
+        for (name, value) in written {
+            members.extend(self.value(value)?.map(|value| (name.clone(), value)));
+        }
+        Ok(members.into())
+    }
+
+    /// `with`, filled for each `item` of a list.
+    pub fn for_each(&self, list: &str, with: &Map<String, Value>, most: usize) -> Result<Vec<Value>, String> {
+        let items = self.evaluate(bare_expression(list))?;
+        let is_list = matches!(items.kind(), minijinja::value::ValueKind::Seq | minijinja::value::ValueKind::Iterable);
+        let items = items.try_iter().ok().filter(|_| is_list).ok_or_else(|| format!("`each: {list}` is not a list"))?;
+        let mut own = self.branch();
+        let filled = items.take(most + 1).map(|item| {
+            own.names.insert("item".to_owned(), item);
+            own.members(with)
+        });
+        filled.collect()
+    }
+}
