@@ -166,15 +166,9 @@ impl<T: Tally> Group<T> {
                 continue;
             }
             let gap = &self.example[copied..word.start];
-            template.push_str(gap);
-            let (before, after) = if word.is_value { ("", "") } else { words::frame(word.text).unwrap_or_default() };
-            if !(gap.trim().is_empty()
-                && template.trim_end().ends_with(MASK)
-                && word.text.chars().all(char::is_alphabetic))
-            {
-                template.extend([before, MASK, after]);
-            } else {
-                template.truncate(template.trim_end().len());
+            let (before, after) = words::frame(word.text).filter(|_| !word.is_value).unwrap_or_default();
+            if !(template.ends_with(MASK) && matches!(gap.trim(), "" | ":") && before.is_empty()) {
+                template.extend([gap, before, MASK, after]);
             }
             copied = word.start + word.text.len();
         }

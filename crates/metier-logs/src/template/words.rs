@@ -93,6 +93,10 @@ fn next_word<'a>(message: &'a str, at: &mut usize, after_value: bool) -> Option<
         if classes & (DIGIT | LETTER) != 0 {
             let is_value = classes & DIGIT != 0
                 || (classes & JOINT != 0 && is_address(text))
+                || (after_value
+                    && first == LETTER
+                    && matches!(bytes[..start], [.., b'0'..=b'9' | b'a'..=b'z', b':'])
+                    && bytes[start] > b'Z')
                 || is_plain_value(text.as_bytes(), &bytes[end..], after_value);
             return word(start + text.len(), is_value);
         }

@@ -6,8 +6,8 @@ mod context;
 mod narrator;
 mod options;
 mod output;
-mod review;
 mod piped;
+mod review;
 mod settings;
 mod tools;
 

@@ -12,7 +12,8 @@ use crate::{context, output};
 const FILE: &str = "metier.toml";
 const MAX_BYTES: u64 = 1 << 20;
 /// Anyone may have written a checkout's file, so it can't grant anything, or say where keys and records go.
-const SAFE_IN_A_PROJECT: &[&str] = &["skills", "lint_ignore", "threshold", "budget", "model", "max_steps", "max_tokens", "placement"];
+const SAFE_IN_A_PROJECT: &[&str] =
+    &["skills", "lint_ignore", "threshold", "budget", "model", "max_steps", "max_tokens", "placement"];
 
 type Settings = BTreeMap<String, Vec<String>>;
 

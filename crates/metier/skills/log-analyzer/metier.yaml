@@ -1,0 +1,77 @@
+version: 1.0.0
+domain: operations
+triggers:
+  keywords: [log analysis, log patterns, log templates, 日志分析, 分析日志, 错误日志, 日志聚类, 日志模板]
+  examples:
+    - what are the most common errors in this log?
+    - count the exceptions in app.log by type and tell me when they started
+    - summarize last night's application logs
+    - did errors spike after the deploy?
+    - group these log lines into patterns
+    - 帮我统计一下这份日志里的报错
+    - 日志里出现最多的异常是什么
+    - 看看这段时间有没有错误和警告
+  not:
+    - configure log4j or logback to rotate files
+    - add logging to this function
+    - show the git log of this branch
+    - I cannot log in to my account
+    - 如何配置日志级别
+  content:
+    - '(?m)^\W?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\S* .{0,40}\b(?:ERROR|WARN|FATAL|INFO)'
+actions:
+  analyze:
+    description: Group and count a log's errors, with times, examples, suggestions and a timeline.
+    input:
+      type: object
+      required: [log_source]
+      additionalProperties: false
+      properties:
+        log_source: &log_source
+          description: Log files, folders or archives, or the text of a log.
+          type: array
+          minItems: 1
+          items: {type: string, format: path, x-or-text: true}
+          x-from: files
+        time_range:
+          description: Such as `2026-03-01 10:00 ~ 2026-03-01 11:30`. Either side may be empty.
+          type: string
+          x-from: request
+          x-match:
+            - '((?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{1,2}:[0-9:]{2,5})?|[0-9]{1,2}:[0-9:]{2,5})(?: ?(?:~|～|至|到) ?| to | and )(?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{1,2}:[0-9:]{2,5})?|[0-9]{1,2}:[0-9:]{2,5}))'
+            - '((?:since|after|until|before) (?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{1,2}:[0-9:]{2,5})?|[0-9]{1,2}:[0-9:]{2,5}))'
+            - '((?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9]{1,2}:[0-9:]{2,5})?|[0-9]{1,2}:[0-9:]{2,5}) ?[之以][前后])'
+        top_n:
+          description: How many kinds of error to list.
+          type: integer
+          minimum: 1
+          maximum: 1000
+          x-clamp: true
+          default: 10
+          x-from: request
+          x-match: &top ['(?:[Tt]op ?|前 ?)([0-9]{1,4})(?:$|[ ,.?!个种条类名的，。])']
+        output_format:
+          description: With `markdown`, the counts stay as JSON and the rest is one Markdown text.
+          enum: [json, markdown]
+          type: string
+          default: json
+        language: &language {type: string, enum: [en, zh], default: en, x-from: language}
+    output: schemas/analysis.json
+    run: [metier, tool, analyze-log, --suggestions, assets/suggestions.yaml, --markdown, assets/report.md.j2]
+    report: assets/report.md.j2
+    timeout: 10m
+  patterns:
+    description: List the templates of all of a log's lines, the most frequent first.
+    input:
+      type: object
+      required: [log_source]
+      additionalProperties: false
+      properties:
+        log_source: *log_source
+        top_n: {description: How many templates to list; 0 for all., type: integer, minimum: 0, default: 20, x-from: request, x-match: *top}
+        lines: {description: Give each template's line numbers., type: boolean, default: false}
+        language: *language
+    output: schemas/patterns.json
+    run: [metier, tool, log-patterns]
+    report: assets/patterns.md.j2
+    timeout: 10m
