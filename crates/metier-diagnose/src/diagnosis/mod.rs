@@ -1,0 +1,102 @@
+//! A request to an [`Outcome`]: read, choose the run, judge it, word the result.
+
+mod report;
+
+use metier_logs::{Source, TimeRange};
+use metier_outcome::Outcome;
+use metier_text::Language;
+use serde::Serialize;
+
+use crate::Rules;
+use crate::judge::facts::Facts;
+use crate::judge::runs::{self, Run};
+use crate::judge::{Verdict, judge};
+use crate::read::{Content, read};
+use crate::rules::index::Index;
+use crate::wording::Wording;
+use report::Report;
+
+const MOST_OTHER_RUNS: usize = 5;
+
+#[derive(Default)]
+pub struct Request {
+    /// Logs and event logs, with any files that lie beside them.
+    pub logs: Vec<Source>,
+    pub settings: Vec<Source>,
+    pub time_range: TimeRange,
+    /// A part of the id of the application to judge, where the logs hold several.
+    pub application: Option<String>,
+    pub attempt: Option<u64>,
+    pub language: Language,
+}
+
+#[derive(Serialize)]
+struct OtherRun<'a> {
+    application: Option<&'a str>,
+    attempt: Option<u64>,
+    file: &'a str,
+    family: &'a str,
+}
+
+/// Finds the root cause. A healthy log, and a failure that no rule explains, give `no_result`.
+pub fn diagnose(rules: &Rules, request: &Request) -> Outcome {
+    diagnose_with(rules, &Index::new(&rules.all), request).unwrap_or_else(Into::into).with_warnings(rules.problems.clone())
+}
+
+pub(crate) fn diagnose_with(rules: &Rules, index: &Index, request: &Request) -> Result<Outcome, metier_logs::Error> {
+    let language = request.language;
+    let logs = read(&rules.all, index, &request.logs, &request.time_range, Content::Logs)?;
+    let settings = read(&rules.all, index, &request.settings, &TimeRange::default(), Content::Settings)?;
+    let runs = runs::split(&rules.all, &logs.streams);
+    if logs.streams.is_empty() {
+        let question = language.pick("There is no log text to read. Which log should I look at?", "没有可读的日志内容。要看哪份日志？");
+        return Ok(Outcome::needs_input(question).with_warnings(logs.warnings));
+    }
+    let facts: Vec<_> = runs.iter().map(|run| Facts::new(&rules.all, &run.streams, &settings.streams)).collect();
+    let verdicts: Vec<_> = runs.iter().zip(&facts).map(|(run, facts)| judge(facts, &run.streams)).collect();
+    let Some(chosen) = choose(request, &runs, &verdicts) else {
+        let name = |run: &Run| Some(format!("{}#{}", run.application?, run.attempt.unwrap_or(1)));
+        let known = runs.iter().filter_map(name).collect::<Vec<_>>().join(", ");
+        return Ok(Outcome::error(format!("the logs hold no such application or attempt; they name [{known}]"))
+            .with_suggestion("Leave out `application` and `attempt`, or give one of those."));
+    };
+    let mut wording = Wording::new(language);
+    let report = Report::new(&runs[chosen], &facts[chosen], &verdicts[chosen], &mut wording);
+    let others = runs.iter().zip(&verdicts).enumerate().rev().filter(|(index, _)| *index != chosen);
+    let others = others.take(MOST_OTHER_RUNS).map(|(_, (run, verdict))| OtherRun {
+        application: run.application,
+        attempt: run.attempt,
+        file: &run.streams[0].file,
+        family: verdict.family(),
+    });
+    let mut data = serde_json::json!(report);
+    if runs.len() > 1 {
+        data["other_runs"] = serde_json::json!(others.collect::<Vec<_>>());
+    }
+    let outcome = if verdicts[chosen].root().is_some() { Outcome::ok(()) } else { Outcome::no_result("") };
+    let mut sources: Vec<&str> = report.evidence.iter().map(|evidence| evidence.file.as_str()).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    Ok((outcome.with_data(data).with_message(&report.cause))
+        .with_suggestion(report.fixes.first().map_or("", |fix| &fix.text))
+        .with_warnings(logs.warnings.into_iter().chain(settings.warnings).chain(wording.problems))
+        .with_sources(sources))
+}
+
+/// The latest application that went wrong. Of its attempts the first that did, since later ones trip over its remains;
+/// but if the last attempt went well, so did the application.
+fn choose(request: &Request, runs: &[Run], verdicts: &[Verdict]) -> Option<usize> {
+    let is_asked = |run: &Run| {
+        request.application.as_ref().is_none_or(|part| run.application.is_some_and(|id| id.contains(part.trim_start_matches("application_"))))
+            && request.attempt.is_none_or(|attempt| run.attempt.unwrap_or(1) == attempt)
+    };
+    let asked = || (0..runs.len()).filter(|&index| is_asked(&runs[index]));
+    let stands_for = |index: usize| {
+        let attempts = || asked().filter(move |&other| other == index || (runs[other].application.is_some() && runs[other].application == runs[index].application));
+        let last = attempts().max_by_key(|&other| runs[other].attempt).unwrap_or(index);
+        let went_well = !verdicts[last].has_failed() && verdicts[last].ended_in_order;
+        let failed = attempts().filter(|&other| verdicts[other].has_failed() && !went_well);
+        failed.min_by_key(|&other| (verdicts[other].root().is_none(), runs[other].attempt)).unwrap_or(last)
+    };
+    asked().map(stands_for).max_by_key(|&index| (verdicts[index].has_failed(), !verdicts[index].is_healthy(), index))
+}

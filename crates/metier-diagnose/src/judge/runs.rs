@@ -1,0 +1,64 @@
+//! Which streams belong to one run, so that two applications or attempts are never mixed.
+
+use std::path::Path;
+
+use crate::read::stream::Stream;
+use crate::rules::format::RuleFile;
+
+/// A log that names no run and lies this far in time from a run's logs belongs to another.
+const FARTHEST_MILLIS: i64 = 3_600_000;
+
+#[derive(Debug, Default)]
+pub struct Run<'s> {
+    pub application: Option<&'s str>,
+    pub attempt: Option<u64>,
+    pub streams: Vec<&'s Stream>,
+}
+
+impl Run<'_> {
+    pub fn period(&self) -> Option<(i64, i64)> {
+        self.streams.iter().filter_map(|stream| stream.period).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
+    /// How well a stream that names no run fits: shared folders, then nearness in time.
+    fn affinity(&self, stream: &Stream) -> Option<(usize, i64)> {
+        let gap = self.period().zip(stream.period).map_or(0, |(a, b)| (a.0.max(b.0) - a.1.min(b.1)).max(0));
+        let is_second_start = stream.started && (gap > 0 || self.streams.iter().any(|known| known.started));
+        let shared = |known: &&Stream| {
+            let parts = Path::new(&*known.file).components().zip(Path::new(&*stream.file).components());
+            parts.take_while(|(a, b)| a == b).count()
+        };
+        (gap <= FARTHEST_MILLIS && !is_second_start).then(|| (self.streams.iter().map(shared).max().unwrap_or(0), -gap))
+    }
+}
+
+/// The runs, from the earliest.
+pub fn split<'s>(rules: &RuleFile, streams: &'s [Stream]) -> Vec<Run<'s>> {
+    let mut order: Vec<&Stream> = streams.iter().collect();
+    order.sort_by_key(|stream| stream.period.map_or(i64::MAX, |(first, _)| first));
+    if rules.runs.paths.is_empty() && rules.runs.lines.is_empty() && rules.runs.starts.is_empty() {
+        return vec![Run { streams: order, ..Run::default() }];
+    }
+    let name = |stream: &'s Stream| {
+        (stream.identity.get("application"), stream.identity.get("attempt").and_then(|attempt| attempt.parse().ok()))
+    };
+    // The better a stream names its run, the sooner it is placed.
+    order.sort_by_key(|stream| (name(stream).0.is_none(), name(stream).1.is_none(), !stream.started));
+    let mut runs: Vec<Run> = Vec::new();
+    for stream in order {
+        let (application, attempt) = name(stream);
+        let fits = |run: &&mut Run| match application {
+            Some(_) => run.application == application && (attempt.is_none() || run.attempt == attempt),
+            None => run.affinity(stream).is_some(),
+        };
+        match runs.iter_mut().filter(fits).max_by_key(|run| (run.affinity(stream), run.attempt)) {
+            Some(run) => run.streams.push(stream),
+            None => runs.push(Run { application, attempt, streams: vec![stream] }),
+        }
+    }
+    for run in &mut runs {
+        run.streams.sort_by_key(|stream| stream.period.map_or(i64::MAX, |(first, _)| first));
+    }
+    runs.sort_by_key(|run| (run.period().map(|(first, _)| first), run.application, run.attempt));
+    runs
+}

@@ -1,0 +1,135 @@
+//! Matches that may be the answer, and how they rank.
+
+use std::cmp::Reverse;
+
+use metier_logs::Level;
+
+use super::facts::Facts;
+use super::timeline::{Fate, Point, Timeline};
+use crate::expression::as_numbers;
+use crate::read::series::Series;
+use crate::read::stream::{Hit, Incident, Stream};
+use crate::rules::format::{Mark, Role, Rule};
+use crate::rules::pattern::Captures;
+
+/// The clocks of two machines may differ by this much.
+const CLOCK_SLACK_MILLIS: i64 = 60_000;
+
+#[derive(Clone, Copy)]
+pub struct Suspect<'a> {
+    pub rule: &'a Rule,
+    pub hit: &'a Hit,
+    pub stream: &'a Stream,
+    /// A state has none.
+    pub incident: Option<&'a Incident>,
+    pub series: Option<&'a Series>,
+    pub fate: Fate,
+}
+
+impl<'a> Suspect<'a> {
+    pub fn point(&self) -> Point<'a> {
+        Point { stream: self.stream, at: self.hit.at }
+    }
+
+    pub fn is_in(&self, incident: &Incident) -> bool {
+        self.incident.is_some_and(|own| std::ptr::eq(own, incident))
+    }
+
+    pub fn gravity(&self) -> Option<Mark> {
+        self.incident.and_then(|incident| incident.gravity)
+    }
+
+    /// Its captures, and those that place its record.
+    pub fn captures(&self) -> Captures {
+        let mut captures = self.hit.captures.clone();
+        self.incident.into_iter().for_each(|incident| captures.fill(&incident.place));
+        captures
+    }
+
+    /// 2 for an error, 1 for a warning or a line with no level, 0 for the rest.
+    pub fn loudness(&self) -> u8 {
+        match self.incident.and_then(|incident| incident.level) {
+            _ if self.gravity() > Some(Mark::Suspect) => 2,
+            Some(level) if level >= Level::Error => 2,
+            Some(level) if level < Level::Warn && !self.hit.is_continuation => 0,
+            _ => 1,
+        }
+    }
+
+    /// Whether the rules say that it causes `other`, and time and place allow it.
+    pub fn explains(&self, other: &Self) -> bool {
+        if !self.rule.explains(other.rule) {
+            return false;
+        }
+        let since = self.series.filter(|_| self.incident.is_none()).map_or(self.hit, |series| &series.first.hit).at.time;
+        let until = other.series.map_or(other.hit, |series| &series.last.hit).at.time.max(other.hit.at.time);
+        let is_later = since.zip(until).is_some_and(|(since, until)| since > until + CLOCK_SLACK_MILLIS);
+        let place = other.incident.map(|incident| &incident.place);
+        let is_elsewhere = self.incident.is_none() && place.is_some_and(|place| {
+            let by = self.hit.captures.0.iter().filter(|(name, _)| self.rule.by.iter().any(|by| **by == **name));
+            !Captures(by.cloned().collect()).agree(place)
+        });
+        !is_later && !is_elsewhere
+    }
+}
+
+/// Every match in `streams` whose rule's `when` holds, then every such state.
+pub fn gather<'a>(facts: &'a Facts, all: &[&'a Stream], streams: &[&'a Stream], timeline: &Timeline<'a>) -> Vec<Suspect<'a>> {
+    let holds = |suspect: &Suspect| {
+        suspect.rule.when.as_ref().is_none_or(|when| {
+            when.holds(&facts.context(suspect.series, &suspect.captures(), as_numbers, |name| when.text.contains(name)))
+        })
+    };
+    let mut suspects = Vec::new();
+    for &stream in streams {
+        for incident in &stream.incidents {
+            let fate = timeline.fate(stream, incident);
+            suspects.extend(incident.hits.iter().map(|hit| Suspect {
+                rule: &facts.rules.rules[hit.rule],
+                hit,
+                stream,
+                incident: Some(incident),
+                series: facts.series_of(hit.rule, &hit.captures),
+                fate,
+            }));
+        }
+    }
+    for rule in facts.rules.rules.iter().filter(|rule| rule.is_state() && rule.role != Role::Sign) {
+        let source = rule.from.as_ref().unwrap_or(&rule.id);
+        suspects.extend(facts.series.0.values().filter(|series| facts.rule_of(series).id == *source).map(|series| Suspect {
+            rule,
+            hit: &series.largest.hit,
+            stream: all[series.largest.stream],
+            incident: None,
+            series: Some(series),
+            fate: Fate::Live,
+        }));
+    }
+    suspects.retain(holds);
+    suspects
+}
+
+/// The best answer among `suspects`: one that no other explains, if there is one.
+pub fn best<'a>(order: &[String], suspects: impl Iterator<Item = Suspect<'a>>) -> Option<Suspect<'a>> {
+    let mut ranked: Vec<_> = suspects.collect();
+    ranked.sort_by_cached_key(|suspect| {
+        let family = order.iter().position(|family| Some(family) == suspect.rule.family.as_ref());
+        let size = suspect.series.filter(|_| suspect.incident.is_none()).map(|series| series.largest.value as i64);
+        (
+            (suspect.rule.family.is_none(), suspect.rule.role, suspect.fate, !suspect.rule.added),
+            (family.unwrap_or(order.len()), Reverse(suspect.loudness()), size.map(|size| (std::ptr::from_ref(suspect.rule), Reverse(size)))),
+            (suspect.incident.map(|incident| Point { stream: suspect.stream, at: incident.at() }.order()), suspect.hit.depth),
+        )
+    });
+    // One of each rule is enough to choose from, which bounds the pairs.
+    let mut distinct: Vec<Suspect> = Vec::new();
+    for suspect in ranked {
+        if distinct.iter().all(|known| known.rule.id != suspect.rule.id) {
+            distinct.push(suspect);
+        }
+    }
+    let is_explained = |suspect: &&Suspect| {
+        !suspect.rule.added && distinct.iter().any(|other| other.explains(suspect) && !suspect.explains(other))
+    };
+    distinct.iter().find(|suspect| !is_explained(suspect)).or(distinct.first()).copied()
+}

@@ -1,0 +1,61 @@
+//! The lines of a record that say something, without frames and echoed source.
+
+/// A line, where it starts in its record, and how far from the root it is in a chain of Python exceptions.
+pub struct Said<'t> {
+    pub offset: usize,
+    pub text: &'t str,
+    pub link: u32,
+}
+
+pub fn said(record: &str) -> impl Iterator<Item = Said<'_>> {
+    let (mut start, mut link, mut echo_indent, mut suppressed) = (0, 0, None, false);
+    let ends = memchr::memchr_iter(b'\n', record.as_bytes()).chain([record.len()]);
+    ends.filter_map(move |end| {
+        let (offset, text) = (start, &record[start..end]);
+        start = end + 1;
+        let content = text.trim_ascii_start();
+        let indent = text.len() - content.len();
+        if content.is_empty() || (offset > 0 && content.starts_with("at ") && (indent > 0 || content.ends_with(')'))) {
+            return None;
+        }
+        if content.starts_with("File \"") {
+            echo_indent = Some(indent);
+            return None;
+        }
+        echo_indent = echo_indent.filter(|&frame| indent > frame);
+        // What failed while cleaning up, with its own causes.
+        suppressed = content.starts_with("Suppressed: ") || (suppressed && indent > 0);
+        link += u32::from(content.starts_with("During handling of") || content.starts_with("The above exception was"));
+        (echo_indent.is_none() && !suppressed).then_some(Said { offset, text: text.trim_ascii_end(), link })
+    })
+}
+
+/// The part of a long line around `offset`.
+pub fn excerpt(line: &str, offset: usize) -> &str {
+    const LENGTH: usize = 300;
+    const LEAD: usize = 60;
+    let mut start = if line.len() <= LENGTH || offset < LENGTH / 3 { 0 } else { line.floor_char_boundary(offset - LEAD) };
+    if start > 0 {
+        start += line[start..line.floor_char_boundary(offset)].find([' ', ',']).map_or(0, |space| space + 1);
+    }
+    line[start..line.floor_char_boundary(start + LENGTH)].trim()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_echoes_and_suppressed_errors_say_nothing() {
+        let record = "Traceback:\n  File \"a.py\", line 1\n    raise MemoryError()\nKeyError: 1\n\nDuring handling of it\n\
+                      Boom\n\tat a.B(B.java)\n\tSuppressed: Late\n\tCaused by: Later\nCaused by: Root";
+        let lines: Vec<_> = said(record).map(|line| (line.text, line.link)).collect();
+        assert_eq!(lines, [("Traceback:", 0), ("KeyError: 1", 0), ("During handling of it", 1), ("Boom", 1), ("Caused by: Root", 1)]);
+    }
+
+    #[test]
+    fn an_excerpt_holds_the_match() {
+        let line = format!("{} the cause {}", "内存 ".repeat(200), "x".repeat(900));
+        assert!(excerpt(&line, line.find("the cause").unwrap()).contains("the cause"));
+    }
+}

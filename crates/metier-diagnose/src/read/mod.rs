@@ -1,0 +1,111 @@
+//! Logs to [`Stream`]s: what each process said, reduced to what the rules care about.
+
+mod lines;
+mod observe;
+pub mod series;
+pub mod settings;
+pub mod stream;
+
+use std::sync::Arc;
+
+use metier_logs::{Chunk, LogFile, Source, TimeRange};
+
+use crate::rules::format::RuleFile;
+use crate::rules::index::Index;
+use crate::rules::pattern::{Line, find_any};
+use observe::{Cut, Observer, Piece};
+use stream::Stream;
+
+/// Files that lie beside logs and quote them: code, notes and data.
+const DOCUMENTS: &[&str] =
+    &["json", "yaml", "yml", "toml", "xml", "html", "md", "rst", "py", "ipynb", "scala", "java", "sql", "csv"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Content {
+    Logs,
+    Settings,
+}
+
+#[derive(Default)]
+pub struct Reading {
+    pub streams: Vec<Stream>,
+    pub files: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+pub fn read(
+    rules: &RuleFile,
+    index: &Index,
+    sources: &[Source],
+    range: &TimeRange,
+    content: Content,
+) -> Result<Reading, metier_logs::Error> {
+    if sources.is_empty() {
+        return Ok(Reading::default());
+    }
+    let only_file = match sources {
+        [Source::Path(path)] => path.is_file(),
+        _ => sources.len() == 1,
+    };
+    let observe = |chunk: &Chunk| {
+        let is_document = !only_file && content == Content::Logs && is_document(rules, chunk);
+        (is_document, Observer::new(rules, index, content).observe(chunk))
+    };
+    let mut reading = Reading::default();
+    let mut current = None;
+    let summary = metier_logs::scan(sources, range, observe, |file: &Arc<LogFile>, (is_document, pieces)| {
+        if current.is_none_or(|(index, _)| index != file.index) {
+            current = Some((file.index, is_document));
+            if !is_document {
+                reading.open(rules, file);
+            }
+        }
+        if current.is_some_and(|(_, skipped)| !skipped) {
+            pieces.into_iter().for_each(|piece| reading.add(piece));
+        }
+    })?;
+    reading.warnings = summary.warnings;
+    Ok(reading)
+}
+
+/// Whether the file is named like a document and doesn't start like a log.
+fn is_document(rules: &RuleFile, chunk: &Chunk) -> bool {
+    let has_ending = |(_, ending): (&str, &str)| DOCUMENTS.iter().any(|known| known.eq_ignore_ascii_case(ending));
+    chunk.file.name.rsplit_once('.').is_some_and(has_ending)
+        && !rules.events.as_ref().is_some_and(|events| chunk.text.starts_with(&events.starts))
+        && chunk.records().next().is_none_or(|first| first.time().is_none())
+}
+
+impl Reading {
+    fn open(&mut self, rules: &RuleFile, file: &LogFile) {
+        let (text, lower) = (&file.name, &file.name.to_ascii_lowercase());
+        let identity = find_any(&rules.runs.paths, Line { text, lower }).map(|found| found.captures).unwrap_or_default();
+        self.streams.push(Stream::new(file.name.as_str().into(), identity));
+        self.files.push(file.name.clone());
+    }
+
+    fn add(&mut self, piece: Piece) {
+        let Some(last) = self.streams.last_mut() else { return };
+        let next = match piece.cut {
+            Cut::None => None,
+            Cut::Section(identity) => Some(Stream::new(last.file.clone(), identity)),
+            Cut::Start if last.started => Some(Stream::new(last.file.clone(), last.origin.clone())),
+            Cut::Start => None,
+            // A line may name another run, as a client names the one that it submits; the file's own place decides.
+            Cut::Identity(identity) if !last.origin.agree(&identity) => None,
+            Cut::Identity(identity) if last.identity.agree(&identity) => {
+                last.identity.fill(&identity);
+                None
+            }
+            Cut::Identity(identity) => {
+                let mut next = Stream::new(last.file.clone(), last.origin.clone());
+                next.identity.fill(&identity);
+                Some(next)
+            }
+        };
+        self.streams.extend(next);
+        if let Some(last) = self.streams.last_mut() {
+            last.append(piece.stream);
+        }
+    }
+}

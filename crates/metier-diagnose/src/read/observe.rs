@@ -1,0 +1,224 @@
+//! The work done on all cores: one chunk of a log, tried against the rules.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use metier_logs::{Chunk, Level};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Content;
+use super::lines::{excerpt, said};
+use super::settings::{self, Setting, Standing};
+use super::stream::{Hit, Incident, Moment, Stream};
+use crate::expression::as_numbers;
+use crate::rules::format::{Events, Mark, Rule, RuleFile};
+use crate::rules::index::{Index, Target};
+use crate::rules::pattern::{Captures, Found, Line, find_any};
+
+/// An event names its kind within this many bytes.
+const EVENT_HEAD: usize = 160;
+
+/// A line at which another process's log may begin.
+pub enum Cut {
+    None,
+    Start,
+    Section(Captures),
+    Identity(Captures),
+}
+
+pub struct Piece {
+    pub cut: Cut,
+    pub stream: Stream,
+}
+
+/// A record, or an event.
+struct Entry<'a> {
+    text: &'a str,
+    time: Option<i64>,
+    level: &'a dyn Fn() -> Option<Level>,
+    line_at: &'a dyn Fn(usize) -> u64,
+}
+
+pub struct Observer<'r> {
+    rules: &'r RuleFile,
+    index: &'r Index<'r>,
+    content: Content,
+    done: Vec<Piece>,
+    piece: Piece,
+    /// Buffers for one line.
+    candidates: Vec<(Target, usize)>,
+    lower: String,
+}
+
+impl<'r> Observer<'r> {
+    pub fn new(rules: &'r RuleFile, index: &'r Index<'r>, content: Content) -> Self {
+        let piece = Piece { cut: Cut::None, stream: Stream::default() };
+        Self { rules, index, content, done: Vec::new(), piece, candidates: Vec::new(), lower: String::new() }
+    }
+
+    pub fn observe(mut self, chunk: &Chunk) -> Vec<Piece> {
+        let name = Line { text: &chunk.file.name, lower: &chunk.file.name.to_ascii_lowercase() };
+        let lists_settings = self.content == Content::Settings || find_any(&self.rules.settings.files, name).is_some();
+        match &self.rules.events {
+            Some(events) if chunk.text.starts_with(&events.starts) => self.events(chunk, events),
+            _ if lists_settings && chunk.records().next().is_none_or(|first| first.time().is_none()) => {
+                chunk.lines().for_each(|(line, text)| self.settings(text, line));
+            }
+            _ => {
+                for record in chunk.records_with(&self.index.prefilter) {
+                    let time = record.time().map(|time| time.millis);
+                    let line_at = &|offset| record.line_at(offset);
+                    self.entry(Entry { text: &record.text(), time, level: &|| record.level(), line_at });
+                }
+            }
+        }
+        self.done.push(self.piece);
+        self.done
+    }
+
+    fn events(&mut self, chunk: &Chunk, events: &Events) {
+        for (line, text) in chunk.lines() {
+            self.piece.stream.is_events = true;
+            let head = &text[..text.floor_char_boundary(EVENT_HEAD)];
+            if events.read.iter().any(|kind| head.contains(kind.as_str())) {
+                let text: Cow<str> =
+                    if text.contains('\\') { text.replace("\\n", "\n").replace("\\t", "\t").into() } else { text.into() };
+                self.entry(Entry { text: &text, time: None, level: &|| None, line_at: &|_| line });
+            }
+        }
+    }
+
+    fn settings(&mut self, text: &str, line: u64) {
+        let stream = &mut self.piece.stream;
+        for (name, value, standing) in settings::parse(&self.rules.settings, text) {
+            let standing = if stream.is_events { Standing::InEffect } else { standing };
+            stream.settings.push(Setting { name, value, line, standing });
+        }
+    }
+
+    fn cut(&mut self, cut: Cut) {
+        let stream = Stream { started: matches!(cut, Cut::Start), is_events: self.piece.stream.is_events, ..Stream::default() };
+        self.done.push(std::mem::replace(&mut self.piece, Piece { cut, stream }));
+    }
+
+    fn entry(&mut self, mut entry: Entry) {
+        let (mut candidates, mut lower) = (std::mem::take(&mut self.candidates), std::mem::take(&mut self.lower));
+        let (mut incident, mut start, mut is_noise) = (Incident::default(), 0, false);
+        for said in said(entry.text) {
+            self.index.candidates(said.text, &mut candidates);
+            if candidates.is_empty() {
+                continue;
+            }
+            lower.replace_range(.., said.text);
+            lower.make_ascii_lowercase();
+            let line = Line { text: said.text, lower: &lower };
+            let mut matched = None;
+            for &(target, pattern) in &candidates {
+                // Several patterns may each give a part of the place; otherwise the first match is enough.
+                if matched == Some(target) && target != Target::Place {
+                    continue;
+                }
+                let Some(Found { offset, captures }) = self.index.pattern(pattern).find(line) else { continue };
+                matched = Some(target);
+                let at = Moment { line: (entry.line_at)(said.offset), time: entry.time };
+                let hit = |rule, captures| Hit {
+                    rule,
+                    at,
+                    text: excerpt(said.text, offset).to_owned(),
+                    captures,
+                    depth: (said.link, Reverse(said.offset + offset)),
+                    is_continuation: said.offset > 0,
+                };
+                match target {
+                    Target::Section => {
+                        self.finish(std::mem::take(&mut incident), &entry, start..said.offset, is_noise);
+                        self.cut(Cut::Section(captures));
+                        (start, is_noise, entry.time) = (said.offset, false, None);
+                    }
+                    Target::Start => self.cut(Cut::Start),
+                    Target::Identity => self.cut(Cut::Identity(captures)),
+                    Target::Dump => {
+                        self.settings(if self.piece.stream.is_events { entry.text } else { said.text }, at.line);
+                        break;
+                    }
+                    Target::Setting(index) => {
+                        let format = &self.rules.settings.lines[index];
+                        let value = format!("{}{}", captures.get("value").unwrap_or_default(), format.unit);
+                        let name = format.name.clone();
+                        self.piece.stream.settings.push(Setting { name, value, line: at.line, standing: Standing::Logged });
+                    }
+                    Target::Mark(Mark::Ignore) => break,
+                    Target::Mark(Mark::Noise) => is_noise = true,
+                    Target::Mark(Mark::Done) => self.piece.stream.work.push((work_key(&captures), true)),
+                    Target::Mark(mark) if mark > Mark::Fatal => self.piece.stream.course.note(mark, at),
+                    Target::Mark(mark) => {
+                        if mark == Mark::Lost && incident.work.is_none() {
+                            incident.work = Some(work_key(&captures));
+                        }
+                        if Some(mark) > incident.gravity {
+                            (incident.gravity, incident.headline) = (Some(mark), Some(hit(0, captures)));
+                        }
+                    }
+                    Target::Place => incident.place.fill(&captures),
+                    Target::Rule(rule) => incident.add(hit(rule, captures)),
+                }
+            }
+        }
+        self.finish(incident, &entry, start..entry.text.len(), is_noise);
+        (self.candidates, self.lower) = (candidates, lower);
+    }
+
+    fn finish(&mut self, mut incident: Incident, entry: &Entry, part: std::ops::Range<usize>, is_noise: bool) {
+        let (rules, stream) = (&self.rules.rules, &mut self.piece.stream);
+        stream.saw(entry.time);
+        if is_noise && incident.gravity < Some(Mark::Failed) {
+            return;
+        }
+        let (text, mut lower) = (&entry.text[part.clone()], None);
+        for mut hit in std::mem::take(&mut incident.hits) {
+            let rule = &rules[hit.rule];
+            if !is_accepted(rule, &mut hit.captures, text, &mut lower) {
+                continue;
+            }
+            if !rule.is_state() {
+                incident.hits.push(hit.clone());
+            }
+            stream.series.add(rule, hit);
+        }
+        stream.work.extend(incident.work.map(|key| (key, false)));
+        let is_bare = incident.hits.is_empty() && incident.gravity <= Some(Mark::Suspect);
+        if is_bare && incident.gravity.is_none() {
+            return;
+        }
+        incident.level = (entry.level)();
+        if is_bare && incident.level.is_some_and(|level| level < Level::Error) {
+            return;
+        }
+        incident.read_chain(text, |offset| (entry.line_at)(part.start + offset));
+        if !is_bare || !incident.chain.is_empty() {
+            stream.keep(incident);
+        }
+    }
+}
+
+fn is_accepted(rule: &Rule, captures: &mut Captures, text: &str, lower: &mut Option<String>) -> bool {
+    if !rule.with.is_empty() || !rule.unless.is_empty() {
+        let record = Line { text, lower: lower.get_or_insert_with(|| text.to_ascii_lowercase()) };
+        match find_any(&rule.with, record) {
+            Some(found) => captures.fill(&found.captures),
+            None if rule.with.is_empty() => {}
+            None => return false,
+        }
+        if find_any(&rule.unless, record).is_some() {
+            return false;
+        }
+    }
+    rule.filter.as_ref().is_none_or(|filter| filter.holds(&as_numbers(captures)))
+}
+
+/// The same for the same captures in any order.
+fn work_key(captures: &Captures) -> u64 {
+    let hash = |(name, value): &(Arc<str>, String)| xxh3_64_with_seed(value.as_bytes(), xxh3_64(name.as_bytes()));
+    captures.0.iter().map(hash).fold(0, u64::wrapping_add)
+}

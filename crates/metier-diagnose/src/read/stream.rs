@@ -1,0 +1,179 @@
+//! The bounded summary of one process's log.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use metier_logs::Level;
+use rustc_hash::FxHashMap;
+
+use super::lines::{excerpt, said};
+use super::series::SeriesTable;
+use super::settings::Setting;
+use crate::rules::format::Mark;
+use crate::rules::pattern::Captures;
+
+/// Of incidents that are alike, this many of the first and as many of the last are kept.
+const KEPT_ALIKE: usize = 8;
+const MOST_SETTINGS: usize = 10_000;
+const MOST_LOST_WORK: usize = 100_000;
+const LONGEST_CHAIN: usize = 16;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Moment {
+    pub line: u64,
+    pub time: Option<i64>,
+}
+
+/// A line that a rule matched.
+#[derive(Clone, Debug)]
+pub struct Hit {
+    pub rule: usize,
+    pub at: Moment,
+    pub text: String,
+    pub captures: Captures,
+    /// The smallest is nearest to the root: the first of Python's chained exceptions, the last of Java's causes.
+    pub depth: (u32, Reverse<usize>),
+    /// Whether it stands below its record's first line, so that the record's level may not be its own.
+    pub is_continuation: bool,
+}
+
+/// An exception in a chain.
+#[derive(Debug)]
+pub struct Link {
+    pub line: u64,
+    pub text: String,
+}
+
+/// A record that matched a rule or marks trouble.
+#[derive(Debug, Default)]
+pub struct Incident {
+    pub gravity: Option<Mark>,
+    /// The line that gave the gravity.
+    pub headline: Option<Hit>,
+    pub level: Option<Level>,
+    pub hits: Vec<Hit>,
+    /// The piece of work that was lost.
+    pub work: Option<u64>,
+    pub place: Captures,
+    /// From the outermost exception to the root.
+    pub chain: Vec<Link>,
+}
+
+impl Incident {
+    /// Keeps a rule's deepest match, unless an earlier one names more.
+    pub fn add(&mut self, hit: Hit) {
+        let rank = |hit: &Hit| (Reverse(hit.captures.0.len()), hit.depth);
+        match self.hits.iter_mut().find(|known| known.rule == hit.rule) {
+            Some(known) if rank(&hit) < rank(known) => *known = hit,
+            Some(_) => {}
+            None => self.hits.push(hit),
+        }
+    }
+
+    pub fn at(&self) -> Moment {
+        self.headline.as_ref().or(self.hits.first()).map(|hit| hit.at).unwrap_or_default()
+    }
+
+    pub fn read_chain(&mut self, text: &str, line_at: impl Fn(usize) -> u64) {
+        let mut links: Vec<(u32, Link)> = Vec::new();
+        for line in said(text) {
+            let Some(exception) = metier_logs::exceptions(line.text).last() else { continue };
+            let text = excerpt(&line.text[exception.offset..], 0);
+            if links.len() == LONGEST_CHAIN {
+                links.pop();
+            }
+            links.retain(|(_, known)| known.text != text);
+            links.push((line.link, Link { line: line_at(line.offset), text: text.to_owned() }));
+        }
+        links.sort_by_key(|(link, _)| Reverse(*link));
+        self.chain = links.into_iter().map(|(_, link)| link).collect();
+    }
+
+    /// Equal for incidents that are alike.
+    fn kind(&self) -> (Option<Mark>, Option<usize>) {
+        (self.gravity, self.hits.iter().min_by_key(|hit| hit.depth).map(|hit| hit.rule))
+    }
+}
+
+/// The last sign of each kind of progress, and the first of shutting down.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Course {
+    pub began: Option<Moment>,
+    pub finished: Option<Moment>,
+    pub succeeded: Option<Moment>,
+    pub stopping: Option<Moment>,
+}
+
+impl Course {
+    pub fn note(&mut self, mark: Mark, at: Moment) {
+        match mark {
+            Mark::Began => self.began = Some(at),
+            Mark::Finished => self.finished = Some(at),
+            Mark::Succeeded => self.succeeded = Some(at),
+            _ => self.stopping = self.stopping.or(Some(at)),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Stream {
+    pub file: Arc<str>,
+    /// The run that its path or section header names.
+    pub origin: Captures,
+    /// The same, with what its lines add.
+    pub identity: Captures,
+    /// Whether it holds the line that a run logs once.
+    pub started: bool,
+    pub is_events: bool,
+    pub period: Option<(i64, i64)>,
+    pub course: Course,
+    pub incidents: Vec<Incident>,
+    pub series: SeriesTable,
+    pub settings: Vec<Setting>,
+    /// Pieces of work in the order in which they ended, and whether they succeeded. `append` turns it into `retried`.
+    pub work: Vec<(u64, bool)>,
+    /// For each piece of work that was lost, whether its last try succeeded.
+    pub retried: FxHashMap<u64, bool>,
+}
+
+impl Stream {
+    pub fn new(file: Arc<str>, origin: Captures) -> Self {
+        Self { file, identity: origin.clone(), origin, ..Self::default() }
+    }
+
+    pub fn saw(&mut self, time: Option<i64>) {
+        if let Some(time) = time {
+            self.period = Some(self.period.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+        }
+    }
+
+    pub fn keep(&mut self, incident: Incident) {
+        let kind = incident.kind();
+        let mut alike = self.incidents.iter().enumerate().filter(|(_, known)| known.kind() == kind);
+        if let Some((middle, _)) = alike.nth(KEPT_ALIKE).filter(|_| alike.count() + 1 >= KEPT_ALIKE) {
+            self.incidents.remove(middle);
+        }
+        self.incidents.push(incident);
+    }
+
+    /// Adds what the log says next.
+    pub fn append(&mut self, next: Self) {
+        self.started |= next.started;
+        self.is_events |= next.is_events;
+        next.period.into_iter().flat_map(<[i64; 2]>::from).for_each(|time| self.saw(Some(time)));
+        let Course { began, finished, succeeded, stopping } = next.course;
+        for (mark, at) in
+            [(Mark::Began, began), (Mark::Finished, finished), (Mark::Succeeded, succeeded), (Mark::Stopping, stopping)]
+        {
+            at.into_iter().for_each(|at| self.course.note(mark, at));
+        }
+        next.incidents.into_iter().for_each(|incident| self.keep(incident));
+        self.series.append(next.series);
+        self.settings.extend(next.settings.into_iter().take(MOST_SETTINGS - self.settings.len()));
+        for (key, succeeded) in next.work {
+            if self.retried.contains_key(&key) || (!succeeded && self.retried.len() < MOST_LOST_WORK) {
+                self.retried.insert(key, succeeded);
+            }
+        }
+    }
+}
