@@ -23,10 +23,17 @@ struct Finding<'a> {
 
 /// Runs the rules' `checks` on the settings in `sources`. Settings with no fault give `no_result`.
 pub fn check_config(rules: &Rules, sources: &[Source], language: Language) -> Outcome {
-    check_with(rules, &Index::new(&rules.all), sources, language).unwrap_or_else(Into::into).with_warnings(rules.problems.clone())
+    check_with(rules, &Index::new(&rules.all), sources, language)
+        .unwrap_or_else(Into::into)
+        .with_warnings(rules.problems.clone())
 }
 
-pub(crate) fn check_with(rules: &Rules, index: &Index, sources: &[Source], language: Language) -> Result<Outcome, metier_logs::Error> {
+pub(crate) fn check_with(
+    rules: &Rules,
+    index: &Index,
+    sources: &[Source],
+    language: Language,
+) -> Result<Outcome, metier_logs::Error> {
     let reading = read(&rules.all, index, sources, &TimeRange::default(), Content::Settings)?;
     let settings = settings(&reading.streams);
     if settings.is_empty() {
@@ -48,7 +55,10 @@ pub(crate) fn check_with(rules: &Rules, index: &Index, sources: &[Source], langu
         .collect();
     findings.sort_by_key(|finding| finding.severity);
     let (read, found) = (settings.len(), findings.len());
-    let message = language.pick(format!("Settings read: {read}. Faults: {found}."), format!("读取了 {read} 项配置，发现 {found} 个问题。"));
+    let message = language.pick(
+        format!("Settings read: {read}. Faults: {found}."),
+        format!("读取了 {read} 项配置，发现 {found} 个问题。"),
+    );
     let outcome = if findings.is_empty() { Outcome::no_result("") } else { Outcome::ok(()) };
     Ok((outcome.with_data(serde_json::json!({"settings": read, "findings": findings})).with_message(message))
         .with_warnings(reading.warnings.into_iter().chain(wording.problems))

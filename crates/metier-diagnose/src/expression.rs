@@ -69,7 +69,8 @@ pub fn render(text: &str, context: &Value) -> Result<String, minijinja::Error> {
 
 /// Captures as a condition sees them.
 pub fn as_numbers(captures: &Captures) -> Value {
-    let pairs = captures.0.iter().map(|(name, text)| (name.clone(), quantity(text, "").map_or_else(|| text.into(), number)));
+    let pairs =
+        captures.0.iter().map(|(name, text)| (name.clone(), quantity(text, "").map_or_else(|| text.into(), number)));
     Value::from_pairs(pairs)
 }
 

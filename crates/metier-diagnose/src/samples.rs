@@ -20,7 +20,8 @@ pub fn check_rules(rules: &Rules) -> Outcome {
     let mut try_samples = |id: &str, texts: &[String], run: &dyn Fn(&String, Language) -> Result<(), String>| {
         tried += texts.len();
         let both = |text| [Language::En, Language::Zh].into_iter().try_for_each(|language| run(text, language)).err();
-        let failed = texts.iter().enumerate().filter_map(|(n, text)| Some(format!("`{id}`, sample {}: {}", n + 1, both(text)?)));
+        let failed =
+            texts.iter().enumerate().filter_map(|(n, text)| Some(format!("`{id}`, sample {}: {}", n + 1, both(text)?)));
         faults.extend(failed.chain(texts.is_empty().then(|| format!("`{id}` has no `sample`"))));
     };
     for rule in all.rules.iter().filter(|rule| rule.role != Role::Sign) {
@@ -37,7 +38,8 @@ pub fn check_rules(rules: &Rules) -> Outcome {
         });
     }
     for rule in &all.rules {
-        let is_known = |name: &&String| all.rules.iter().any(|other| other.id == **name || other.family.as_ref() == Some(name));
+        let is_known =
+            |name: &&String| all.rules.iter().any(|other| other.id == **name || other.family.as_ref() == Some(name));
         let unknown = rule.explains.iter().chain(&rule.from).filter(|name| !is_known(name));
         faults.extend(unknown.map(|name| format!("`{}` names `{name}`, which is no rule or family", rule.id)));
     }
@@ -46,7 +48,9 @@ pub fn check_rules(rules: &Rules) -> Outcome {
     if faults.is_empty() {
         Outcome::ok(data).with_message(format!("All {tried} samples give their rule."))
     } else {
-        Outcome::error(faults.join("\n")).with_data(data).with_suggestion("Mend these rules; docs/rules.md describes the format.")
+        Outcome::error(faults.join("\n"))
+            .with_data(data)
+            .with_suggestion("Mend these rules; docs/rules.md describes the format.")
     }
 }
 

@@ -40,7 +40,9 @@ struct OtherRun<'a> {
 
 /// Finds the root cause. A healthy log, and a failure that no rule explains, give `no_result`.
 pub fn diagnose(rules: &Rules, request: &Request) -> Outcome {
-    diagnose_with(rules, &Index::new(&rules.all), request).unwrap_or_else(Into::into).with_warnings(rules.problems.clone())
+    diagnose_with(rules, &Index::new(&rules.all), request)
+        .unwrap_or_else(Into::into)
+        .with_warnings(rules.problems.clone())
 }
 
 pub(crate) fn diagnose_with(rules: &Rules, index: &Index, request: &Request) -> Result<Outcome, metier_logs::Error> {
@@ -49,7 +51,8 @@ pub(crate) fn diagnose_with(rules: &Rules, index: &Index, request: &Request) -> 
     let settings = read(&rules.all, index, &request.settings, &TimeRange::default(), Content::Settings)?;
     let runs = runs::split(&rules.all, &logs.streams);
     if logs.streams.is_empty() {
-        let question = language.pick("There is no log text to read. Which log should I look at?", "没有可读的日志内容。要看哪份日志？");
+        let question = language
+            .pick("There is no log text to read. Which log should I look at?", "没有可读的日志内容。要看哪份日志？");
         return Ok(Outcome::needs_input(question).with_warnings(logs.warnings));
     }
     let facts: Vec<_> = runs.iter().map(|run| Facts::new(&rules.all, &run.streams, &settings.streams)).collect();
@@ -86,13 +89,20 @@ pub(crate) fn diagnose_with(rules: &Rules, index: &Index, request: &Request) -> 
 /// The latest application that went wrong. Of its attempts the first that did, since later ones trip over its remains;
 /// but if the last attempt went well, so did the application.
 fn choose(request: &Request, runs: &[Run], verdicts: &[Verdict]) -> Option<usize> {
-    let is_asked = |run: &Run| {
-        request.application.as_ref().is_none_or(|part| run.application.is_some_and(|id| id.contains(part.trim_start_matches("application_"))))
-            && request.attempt.is_none_or(|attempt| run.attempt.unwrap_or(1) == attempt)
-    };
+    let is_asked =
+        |run: &Run| {
+            request.application.as_ref().is_none_or(|part| {
+                run.application.is_some_and(|id| id.contains(part.trim_start_matches("application_")))
+            }) && request.attempt.is_none_or(|attempt| run.attempt.unwrap_or(1) == attempt)
+        };
     let asked = || (0..runs.len()).filter(|&index| is_asked(&runs[index]));
     let stands_for = |index: usize| {
-        let attempts = || asked().filter(move |&other| other == index || (runs[other].application.is_some() && runs[other].application == runs[index].application));
+        let attempts = || {
+            asked().filter(move |&other| {
+                other == index
+                    || (runs[other].application.is_some() && runs[other].application == runs[index].application)
+            })
+        };
         let last = attempts().max_by_key(|&other| runs[other].attempt).unwrap_or(index);
         let went_well = !verdicts[last].has_failed() && verdicts[last].ended_in_order;
         let failed = attempts().filter(|&other| verdicts[other].has_failed() && !went_well);

@@ -52,8 +52,9 @@ impl<'a> Report<'a> {
             family => verdict.family(), rule => root.map(|root| root.rule.id.as_str()), role => Serde(root.map(|root| root.rule.role)),
             application => run.application, files => Serde(files), has_events => run.streams.iter().any(|stream| stream.is_events),
         };
-        let [numbers, written] = [as_numbers, as_written]
-            .map(|view| merge_maps([about.clone(), facts.context(root.and_then(|root| root.series), &captures, view, |_| true)]));
+        let [numbers, written] = [as_numbers, as_written].map(|view| {
+            merge_maps([about.clone(), facts.context(root.and_then(|root| root.series), &captures, view, |_| true)])
+        });
         let mut fixes = root.map(|root| wording.fixes(&root.rule.fixes, &numbers, &written)).unwrap_or_default();
         let mut evidence = evidence(run, verdict);
         evidence.extend(named_settings(&facts.settings, fixes.iter().map(|fix| fix.text.as_str())).into_iter().take(2));
@@ -65,8 +66,10 @@ impl<'a> Report<'a> {
             None => no_cause(verdict, cause_chain.last(), wording),
         };
         let is_on_trail = |suspect: &Suspect| verdict.trail.iter().any(|known| known.rule.id == suspect.rule.id);
-        let is_effect = |s: &Suspect| s.rule.role == Role::Symptom || verdict.trail.iter().any(|known| known.explains(s));
-        let is_beside = |s: &Suspect| s.incident.is_some_and(|incident| verdict.trail.iter().any(|known| known.is_in(incident)));
+        let is_effect =
+            |s: &Suspect| s.rule.role == Role::Symptom || verdict.trail.iter().any(|known| known.explains(s));
+        let is_beside =
+            |s: &Suspect| s.incident.is_some_and(|incident| verdict.trail.iter().any(|known| known.is_in(incident)));
         let mut titles = |keep: &dyn Fn(&Suspect) -> bool| {
             let mut left: Vec<_> = verdict.suspects.iter().copied().filter(|suspect| keep(suspect)).collect();
             left.retain(|suspect| root.is_none_or(|root| root.rule.id != suspect.rule.id));
@@ -87,12 +90,21 @@ impl<'a> Report<'a> {
             cause_chain,
             evidence,
             fixes,
-            symptoms: titles(&|s| !is_well && (is_on_trail(s) || (s.fate == Fate::Live && s.rule.family.is_some() && is_effect(s)))),
+            symptoms: titles(&|s| {
+                !is_well && (is_on_trail(s) || (s.fate == Fate::Live && s.rule.family.is_some() && is_effect(s)))
+            }),
             notes: titles(&|s| {
-                s.fate == Fate::Live && matches!(s.rule.role, Role::Cause | Role::Note) && !is_on_trail(s) && !is_effect(s) && !is_beside(s)
+                s.fate == Fate::Live
+                    && matches!(s.rule.role, Role::Cause | Role::Note)
+                    && !is_on_trail(s)
+                    && !is_effect(s)
+                    && !is_beside(s)
             }),
             recovered: titles(&|s| {
-                matches!(s.fate, Fate::Retried | Fate::Doubtful | Fate::Survived) && s.loudness() == 2 && s.rule.family.is_some() && !is_on_trail(s)
+                matches!(s.fate, Fate::Retried | Fate::Doubtful | Fate::Survived)
+                    && s.loudness() == 2
+                    && s.rule.family.is_some()
+                    && !is_on_trail(s)
             }),
             application: run.application,
             attempt: run.attempt,
@@ -108,8 +120,13 @@ fn title(suspect: &Suspect, context: &Value, wording: &mut Wording) -> String {
 fn no_cause(verdict: &Verdict, deepest: Option<&String>, wording: &Wording) -> String {
     let pick = |english: &str, chinese: &str| wording.language.pick(english, chinese).to_owned();
     match deepest {
-        Some(deepest) => pick("No rule explains this failure. The deepest exception is ", "没有规则能解释这次失败。最深层的异常是 ") + deepest,
-        None if verdict.has_failed() => pick("The log shows a failure, but not its cause", "日志显示了失败，但没有给出原因"),
+        Some(deepest) => {
+            pick("No rule explains this failure. The deepest exception is ", "没有规则能解释这次失败。最深层的异常是 ")
+                + deepest
+        }
+        None if verdict.has_failed() => {
+            pick("The log shows a failure, but not its cause", "日志显示了失败，但没有给出原因")
+        }
         None if verdict.breaks_off => pick(
             "The log stops in the middle of the work with no error: the process still runs, hangs, or was killed",
             "日志在执行中途结束，且没有报错：进程仍在运行、已卡住，或被外部终止",
@@ -125,9 +142,12 @@ fn place_names<'a>(facts: &'a Facts) -> impl Iterator<Item = &'a str> {
 
 /// Where the root struck, completed from other records that agree with it.
 fn place(verdict: &Verdict) -> Captures {
-    let own = verdict.trail.iter().rev().map(|suspect| suspect.incident.map_or(&suspect.hit.captures, |own| &own.place));
+    let own =
+        verdict.trail.iter().rev().map(|suspect| suspect.incident.map_or(&suspect.hit.captures, |own| &own.place));
     let failure = verdict.failure.map(|failure| &failure.incident.place);
-    let is_alike = |suspect: &&Suspect| suspect.fate == Fate::Live && verdict.trail.iter().any(|known| known.rule.id == suspect.rule.id);
+    let is_alike = |suspect: &&Suspect| {
+        suspect.fate == Fate::Live && verdict.trail.iter().any(|known| known.rule.id == suspect.rule.id)
+    };
     let alike = verdict.suspects.iter().rev().filter(is_alike).filter_map(|suspect| Some(&suspect.incident?.place));
     let mut place = Captures::default();
     for more in own.chain(failure).chain(alike) {
@@ -140,7 +160,11 @@ fn place(verdict: &Verdict) -> Captures {
 
 /// The failure's exceptions, then those of the root's record, with the middle of a long chain left out.
 fn cause_chain(verdict: &Verdict) -> Vec<String> {
-    let incidents = verdict.failure.map(|failure| failure.incident).into_iter().chain(verdict.root().and_then(|root| root.incident));
+    let incidents = verdict
+        .failure
+        .map(|failure| failure.incident)
+        .into_iter()
+        .chain(verdict.root().and_then(|root| root.incident));
     let mut chain: Vec<String> = Vec::new();
     for Link { text, .. } in incidents.flat_map(|incident| &incident.chain) {
         let text = safe(&metier_text::shorten(text, LONGEST_LINK));
@@ -163,11 +187,19 @@ fn evidence(run: &Run, verdict: &Verdict) -> Vec<Evidence> {
     for (index, suspect) in verdict.trail.iter().rev().take(MOST_LISTED).enumerate() {
         add(&suspect.stream.file, suspect.hit.at.line, &suspect.hit.text);
         let is_counted = suspect.incident.is_none() || suspect.rule.within.is_some();
-        for sighting in suspect.series.filter(|_| index == 0 && is_counted).into_iter().flat_map(|series| [&series.first, &series.last]) {
+        for sighting in suspect
+            .series
+            .filter(|_| index == 0 && is_counted)
+            .into_iter()
+            .flat_map(|series| [&series.first, &series.last])
+        {
             add(&run.streams[sighting.stream].file, sighting.hit.at.line, &sighting.hit.text);
         }
     }
-    if let Some(failure) = verdict.failure.filter(|failure| verdict.root().is_none() || !verdict.trail.iter().any(|s| s.is_in(failure.incident))) {
+    if let Some(failure) = verdict
+        .failure
+        .filter(|failure| verdict.root().is_none() || !verdict.trail.iter().any(|s| s.is_in(failure.incident)))
+    {
         let deepest = failure.incident.chain.last().map(|link| (link.line, &link.text));
         let headline = failure.incident.headline.as_ref().map(|hit| (hit.at.line, &hit.text));
         for (line, text) in deepest.into_iter().chain(headline).take(if verdict.root().is_some() { 1 } else { 2 }) {

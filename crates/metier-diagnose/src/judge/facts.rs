@@ -51,7 +51,8 @@ impl<'a> Facts<'a> {
         let mut order: Vec<_> = series.0.iter().enumerate().collect();
         order.sort_by_key(|(_, (_, series))| (series.last.hit.at.time, series.last.hit.at.line));
         let latest = order.into_iter().map(|(position, ((rule, _), _))| (*rule, position)).collect::<BTreeMap<_, _>>();
-        let latest = latest.into_iter().map(|(rule, at)| (rule, (rules.rules[rule].id.replace('-', "_"), at))).collect();
+        let latest =
+            latest.into_iter().map(|(rule, at)| (rule, (rules.rules[rule].id.replace('-', "_"), at))).collect();
         let settings = settings(streams.iter().copied().chain(configuration));
         Self { rules, globals: globals(rules, &settings), settings, series, latest }
     }
@@ -62,7 +63,13 @@ impl<'a> Facts<'a> {
 
     /// The context for a rule's `when`, or with `as_written` for its texts. Of other rules' series it holds those whose
     /// names are `wanted`.
-    pub fn context(&self, series: Option<&Series>, captures: &Captures, view: fn(&Captures) -> Value, wanted: impl Fn(&str) -> bool) -> Value {
+    pub fn context(
+        &self,
+        series: Option<&Series>,
+        captures: &Captures,
+        view: fn(&Captures) -> Value,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Value {
         let figures = |series: &Series| Value::from_pairs(series.figures(self.rule_of(series)));
         let others = self.latest.iter().filter(|(_, (name, _))| wanted(name)).filter_map(|(&rule, (name, latest))| {
             let other = match key(&self.rules.rules[rule], captures) {
@@ -71,7 +78,12 @@ impl<'a> Facts<'a> {
             };
             Some((name.as_str(), merge_maps([as_written(&other.largest.hit.captures), figures(other)])))
         });
-        merge_maps([self.globals.clone(), Value::from_pairs(others), view(captures), series.map(figures).unwrap_or_default()])
+        merge_maps([
+            self.globals.clone(),
+            Value::from_pairs(others),
+            view(captures),
+            series.map(figures).unwrap_or_default(),
+        ])
     }
 
     pub fn rule_of(&self, series: &Series) -> &'a Rule {

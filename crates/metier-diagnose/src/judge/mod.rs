@@ -94,7 +94,8 @@ fn judge_part<'a>(facts: &'a Facts, all: &[&'a Stream], streams: &[&'a Stream]) 
     let troubles = troubles(streams, &timeline);
     let failures = failures(&troubles);
 
-    let shown = failures.iter().rev().map(|failure| (failure, best(order, answers().filter(|s| s.is_in(failure.incident)))));
+    let shown =
+        failures.iter().rev().map(|failure| (failure, best(order, answers().filter(|s| s.is_in(failure.incident)))));
     let shown = shown.min_by_key(|(failure, suspect)| match suspect {
         Some(suspect) if suspect.rule.family.is_some() => (0, suspect.rule.role),
         None if !failure.incident.chain.is_empty() => (1, Role::Cause),
@@ -107,7 +108,9 @@ fn judge_part<'a>(facts: &'a Facts, all: &[&'a Stream], streams: &[&'a Stream]) 
         // A failure with an exception of its own is put down to another record only if that is a clear error.
         is_guess = start.is_none() && failure.is_some_and(|failure| !failure.incident.chain.is_empty());
         let is_plausible = |suspect: &Suspect| match suspect.rule.role {
-            _ if is_guess => suspect.rule.role == Role::Cause && suspect.loudness() == 2 && suspect.gravity() != Some(Mark::Raised),
+            _ if is_guess => {
+                suspect.rule.role == Role::Cause && suspect.loudness() == 2 && suspect.gravity() != Some(Mark::Raised)
+            }
             Role::Broad => suspect.loudness() == 2 || suspect.incident.is_none_or(|incident| incident.level.is_none()),
             _ => failure.is_none() || suspect.incident.is_some() || !suspect.rule.explains.is_empty(),
         };
@@ -135,7 +138,8 @@ fn judge_part<'a>(facts: &'a Facts, all: &[&'a Stream], streams: &[&'a Stream]) 
 
 /// The records that mark trouble, from the earliest.
 fn troubles<'a>(streams: &[&'a Stream], timeline: &Timeline<'a>) -> Vec<(Failure<'a>, Fate)> {
-    let incidents = streams.iter().flat_map(|&stream| stream.incidents.iter().map(move |incident| Failure { stream, incident }));
+    let incidents =
+        streams.iter().flat_map(|&stream| stream.incidents.iter().map(move |incident| Failure { stream, incident }));
     let mut troubles: Vec<_> = (incidents.filter(|failure| failure.incident.gravity.is_some()))
         .map(|failure| (failure, timeline.fate(failure.stream, failure.incident)))
         .collect();
@@ -148,7 +152,8 @@ fn failures<'a>(troubles: &[(Failure<'a>, Fate)]) -> Vec<Failure<'a>> {
     let with = |fate| troubles.iter().filter(move |(_, own)| *own == fate).map(|(failure, _)| *failure);
     let last_raised = with(Fate::Live).rfind(|failure| failure.incident.gravity == Some(Mark::Raised));
     let counts = |failure: &Failure| {
-        failure.incident.gravity >= Some(Mark::Failed) || last_raised.is_some_and(|last| std::ptr::eq(last.incident, failure.incident))
+        failure.incident.gravity >= Some(Mark::Failed)
+            || last_raised.is_some_and(|last| std::ptr::eq(last.incident, failure.incident))
     };
     let live: Vec<_> = with(Fate::Live).filter(counts).collect();
     if live.is_empty() { with(Fate::Doubtful).collect() } else { live }

@@ -26,11 +26,7 @@ pub struct Suspect<'a> {
     pub fate: Fate,
 }
 
-impl<'a> Suspect<'a> {
-    pub fn point(&self) -> Point<'a> {
-        Point { stream: self.stream, at: self.hit.at }
-    }
-
+impl Suspect<'_> {
     pub fn is_in(&self, incident: &Incident) -> bool {
         self.incident.is_some_and(|own| std::ptr::eq(own, incident))
     }
@@ -61,20 +57,27 @@ impl<'a> Suspect<'a> {
         if !self.rule.explains(other.rule) {
             return false;
         }
-        let since = self.series.filter(|_| self.incident.is_none()).map_or(self.hit, |series| &series.first.hit).at.time;
+        let since =
+            self.series.filter(|_| self.incident.is_none()).map_or(self.hit, |series| &series.first.hit).at.time;
         let until = other.series.map_or(other.hit, |series| &series.last.hit).at.time.max(other.hit.at.time);
         let is_later = since.zip(until).is_some_and(|(since, until)| since > until + CLOCK_SLACK_MILLIS);
         let place = other.incident.map(|incident| &incident.place);
-        let is_elsewhere = self.incident.is_none() && place.is_some_and(|place| {
-            let by = self.hit.captures.0.iter().filter(|(name, _)| self.rule.by.iter().any(|by| **by == **name));
-            !Captures(by.cloned().collect()).agree(place)
-        });
+        let is_elsewhere = self.incident.is_none()
+            && place.is_some_and(|place| {
+                let by = self.hit.captures.0.iter().filter(|(name, _)| self.rule.by.iter().any(|by| **by == **name));
+                !Captures(by.cloned().collect()).agree(place)
+            });
         !is_later && !is_elsewhere
     }
 }
 
 /// Every match in `streams` whose rule's `when` holds, then every such state.
-pub fn gather<'a>(facts: &'a Facts, all: &[&'a Stream], streams: &[&'a Stream], timeline: &Timeline<'a>) -> Vec<Suspect<'a>> {
+pub fn gather<'a>(
+    facts: &'a Facts,
+    all: &[&'a Stream],
+    streams: &[&'a Stream],
+    timeline: &Timeline<'a>,
+) -> Vec<Suspect<'a>> {
     let holds = |suspect: &Suspect| {
         suspect.rule.when.as_ref().is_none_or(|when| {
             when.holds(&facts.context(suspect.series, &suspect.captures(), as_numbers, |name| when.text.contains(name)))
@@ -96,13 +99,15 @@ pub fn gather<'a>(facts: &'a Facts, all: &[&'a Stream], streams: &[&'a Stream], 
     }
     for rule in facts.rules.rules.iter().filter(|rule| rule.is_state() && rule.role != Role::Sign) {
         let source = rule.from.as_ref().unwrap_or(&rule.id);
-        suspects.extend(facts.series.0.values().filter(|series| facts.rule_of(series).id == *source).map(|series| Suspect {
-            rule,
-            hit: &series.largest.hit,
-            stream: all[series.largest.stream],
-            incident: None,
-            series: Some(series),
-            fate: Fate::Live,
+        suspects.extend(facts.series.0.values().filter(|series| facts.rule_of(series).id == *source).map(|series| {
+            Suspect {
+                rule,
+                hit: &series.largest.hit,
+                stream: all[series.largest.stream],
+                incident: None,
+                series: Some(series),
+                fate: Fate::Live,
+            }
         }));
     }
     suspects.retain(holds);
@@ -117,8 +122,15 @@ pub fn best<'a>(order: &[String], suspects: impl Iterator<Item = Suspect<'a>>) -
         let size = suspect.series.filter(|_| suspect.incident.is_none()).map(|series| series.largest.value as i64);
         (
             (suspect.rule.family.is_none(), suspect.rule.role, suspect.fate, !suspect.rule.added),
-            (family.unwrap_or(order.len()), Reverse(suspect.loudness()), size.map(|size| (std::ptr::from_ref(suspect.rule), Reverse(size)))),
-            (suspect.incident.map(|incident| Point { stream: suspect.stream, at: incident.at() }.order()), suspect.hit.depth),
+            (
+                family.unwrap_or(order.len()),
+                Reverse(suspect.loudness()),
+                size.map(|size| (std::ptr::from_ref(suspect.rule), Reverse(size))),
+            ),
+            (
+                suspect.incident.map(|incident| Point { stream: suspect.stream, at: incident.at() }.order()),
+                suspect.hit.depth,
+            ),
         )
     });
     // One of each rule is enough to choose from, which bounds the pairs.

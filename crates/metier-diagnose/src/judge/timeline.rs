@@ -83,7 +83,9 @@ impl<'s> Timeline<'s> {
         let went_on = follows(self.finished);
         let went_on_anew = went_on && (self.began.is_none() || follows(self.began));
         let is_shutting_down = stream.course.stopping.is_some_and(|stopping| point.at.line > stopping.line);
-        let succeeded = self.succeeded.is_some_and(|succeeded| point.at.time.is_none() || !point.is_after(succeeded) || follows(Some(succeeded)));
+        let succeeded = self
+            .succeeded
+            .is_some_and(|succeeded| point.at.time.is_none() || !point.is_after(succeeded) || follows(Some(succeeded)));
         let is_retried = |key| self.streams.iter().any(|stream| stream.retried.get(&key) == Some(&true));
         match incident.gravity {
             Some(Mark::Fatal) => Fate::Live,

@@ -34,7 +34,8 @@ pub fn said(record: &str) -> impl Iterator<Item = Said<'_>> {
 pub fn excerpt(line: &str, offset: usize) -> &str {
     const LENGTH: usize = 300;
     const LEAD: usize = 60;
-    let mut start = if line.len() <= LENGTH || offset < LENGTH / 3 { 0 } else { line.floor_char_boundary(offset - LEAD) };
+    let mut start =
+        if line.len() <= LENGTH || offset < LENGTH / 3 { 0 } else { line.floor_char_boundary(offset - LEAD) };
     if start > 0 {
         start += line[start..line.floor_char_boundary(offset)].find([' ', ',']).map_or(0, |space| space + 1);
     }
@@ -50,7 +51,10 @@ mod tests {
         let record = "Traceback:\n  File \"a.py\", line 1\n    raise MemoryError()\nKeyError: 1\n\nDuring handling of it\n\
                       Boom\n\tat a.B(B.java)\n\tSuppressed: Late\n\tCaused by: Later\nCaused by: Root";
         let lines: Vec<_> = said(record).map(|line| (line.text, line.link)).collect();
-        assert_eq!(lines, [("Traceback:", 0), ("KeyError: 1", 0), ("During handling of it", 1), ("Boom", 1), ("Caused by: Root", 1)]);
+        assert_eq!(
+            lines,
+            [("Traceback:", 0), ("KeyError: 1", 0), ("During handling of it", 1), ("Boom", 1), ("Caused by: Root", 1)]
+        );
     }
 
     #[test]

@@ -79,7 +79,8 @@ fn is_document(rules: &RuleFile, chunk: &Chunk) -> bool {
 impl Reading {
     fn open(&mut self, rules: &RuleFile, file: &LogFile) {
         let (text, lower) = (&file.name, &file.name.to_ascii_lowercase());
-        let identity = find_any(&rules.runs.paths, Line { text, lower }).map(|found| found.captures).unwrap_or_default();
+        let identity =
+            find_any(&rules.runs.paths, Line { text, lower }).map(|found| found.captures).unwrap_or_default();
         self.streams.push(Stream::new(file.name.as_str().into(), identity));
         self.files.push(file.name.clone());
     }

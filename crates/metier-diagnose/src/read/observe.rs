@@ -82,8 +82,11 @@ impl<'r> Observer<'r> {
             self.piece.stream.is_events = true;
             let head = &text[..text.floor_char_boundary(EVENT_HEAD)];
             if events.read.iter().any(|kind| head.contains(kind.as_str())) {
-                let text: Cow<str> =
-                    if text.contains('\\') { text.replace("\\n", "\n").replace("\\t", "\t").into() } else { text.into() };
+                let text: Cow<str> = if text.contains('\\') {
+                    text.replace("\\n", "\n").replace("\\t", "\t").into()
+                } else {
+                    text.into()
+                };
                 self.entry(Entry { text: &text, time: None, level: &|| None, line_at: &|_| line });
             }
         }
@@ -98,7 +101,8 @@ impl<'r> Observer<'r> {
     }
 
     fn cut(&mut self, cut: Cut) {
-        let stream = Stream { started: matches!(cut, Cut::Start), is_events: self.piece.stream.is_events, ..Stream::default() };
+        let stream =
+            Stream { started: matches!(cut, Cut::Start), is_events: self.piece.stream.is_events, ..Stream::default() };
         self.done.push(std::mem::replace(&mut self.piece, Piece { cut, stream }));
     }
 
@@ -146,7 +150,12 @@ impl<'r> Observer<'r> {
                         let format = &self.rules.settings.lines[index];
                         let value = format!("{}{}", captures.get("value").unwrap_or_default(), format.unit);
                         let name = format.name.clone();
-                        self.piece.stream.settings.push(Setting { name, value, line: at.line, standing: Standing::Logged });
+                        self.piece.stream.settings.push(Setting {
+                            name,
+                            value,
+                            line: at.line,
+                            standing: Standing::Logged,
+                        });
                     }
                     Target::Mark(Mark::Ignore) => break,
                     Target::Mark(Mark::Noise) => is_noise = true,

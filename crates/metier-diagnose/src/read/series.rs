@@ -52,7 +52,9 @@ struct Burst {
 
 impl Burst {
     fn add(&mut self, time: i64) {
-        while self.recent.front().is_some_and(|old| (time - old).abs() > self.window) || self.recent.len() == LARGEST_BURST {
+        while self.recent.front().is_some_and(|old| (time - old).abs() > self.window)
+            || self.recent.len() == LARGEST_BURST
+        {
             self.recent.pop_front();
         }
         self.recent.push_back(time);
@@ -231,7 +233,14 @@ mod tests {
                 time += random.i64(0..4000);
                 let captures = Captures(vec![("n".into(), random.u8(..).to_string())]);
                 let at = Moment { line, time: Some(time) };
-                let hit = Hit { rule: 0, at, text: String::new(), captures, depth: Default::default(), is_continuation: false };
+                let hit = Hit {
+                    rule: 0,
+                    at,
+                    text: String::new(),
+                    captures,
+                    depth: Default::default(),
+                    is_continuation: false,
+                };
                 whole.add(&rule, hit.clone());
                 part.add(&rule, hit);
                 if random.u8(..12) == 0 {

@@ -41,9 +41,12 @@ pub fn parse(format: &SettingsFormat, line: &str) -> Vec<(String, String, Standi
             }
         }
     }
-    let mut words = line.split(|c: char| c.is_whitespace() || matches!(c, '=' | '"' | '\'')).filter(|word| !word.is_empty());
+    let mut words =
+        line.split(|c: char| c.is_whitespace() || matches!(c, '=' | '"' | '\'')).filter(|word| !word.is_empty());
     while let Some(word) = words.next() {
-        if let Some((name, value)) = format.flags.get(word).and_then(|name| Some((name, words.find(|word| *word != ",")?))) {
+        if let Some((name, value)) =
+            format.flags.get(word).and_then(|name| Some((name, words.find(|word| *word != ",")?)))
+        {
             settings.push((name.clone(), value.to_owned(), Standing::CommandLine));
         }
     }
@@ -116,7 +119,8 @@ mod tests {
 
     #[test]
     fn comments_code_and_other_names_are_no_settings() {
-        for line in ["# app.size 4g", "app.range(10)", "org.app.size=4", "raise app.size to 4g", "app.size", "app.内存"] {
+        for line in ["# app.size 4g", "app.range(10)", "org.app.size=4", "raise app.size to 4g", "app.size", "app.内存"]
+        {
             assert_eq!(pairs(line), [""; 0], "{line}");
         }
         assert_eq!(pairs("app.options -Dapp.x=1 -Xss4m"), ["app.options=-Dapp.x=1 -Xss4m"]);

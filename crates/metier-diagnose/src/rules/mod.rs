@@ -47,7 +47,8 @@ impl Rules {
         texts.extend(users.iter().filter(|folder| folder.exists()).flat_map(|folder| read_folder(folder, true)));
         let fingerprint = fingerprint(&texts);
         let cache = cache.map(|folder| folder.join(CACHE_FILE));
-        let kept = cache.as_ref().and_then(|path| serde_json::from_str::<Self>(&std::fs::read_to_string(path).ok()?).ok());
+        let kept =
+            cache.as_ref().and_then(|path| serde_json::from_str::<Self>(&std::fs::read_to_string(path).ok()?).ok());
         let mut rules = kept.filter(|kept| kept.fingerprint == fingerprint).unwrap_or_else(|| {
             let rules = Self { fingerprint, ..Self::parse(texts) };
             if let (Some(path), Ok(json)) = (&cache, serde_json::to_vec(&rules)) {
@@ -92,15 +93,19 @@ fn parse_file(content: &str) -> Result<RuleFile, String> {
 
 fn read_folder(folder: &Path, added: bool) -> Vec<Text> {
     let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let visible = walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let is_yaml = |path: &Path| path.extension().is_some_and(|end| ["yaml", "yml"].iter().any(|e| end.eq_ignore_ascii_case(e)));
+    let visible =
+        walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let is_yaml =
+        |path: &Path| path.extension().is_some_and(|end| ["yaml", "yml"].iter().any(|e| end.eq_ignore_ascii_case(e)));
     let read = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
         Ok(entry) if !is_yaml(entry.path()) => None,
         Ok(entry) => {
             let content = metier_text::file::read(entry.path(), LARGEST_FILE).map_err(|error| error.to_string());
             Some(Text { path: entry.into_path(), content, added })
         }
-        Err(error) => Some(Text { path: error.path().unwrap_or(folder).into(), content: Err(error.to_string()), added }),
+        Err(error) => {
+            Some(Text { path: error.path().unwrap_or(folder).into(), content: Err(error.to_string()), added })
+        }
     };
     visible.filter_map(read).collect()
 }

@@ -100,7 +100,11 @@ impl Pattern {
     pub fn find(&self, Line { text, lower }: Line) -> Option<Found> {
         let capture = |name: &Arc<str>, bytes: &[u8]| {
             let value = String::from_utf8_lossy(bytes);
-            let value = if value.len() > LONGEST_CAPTURE { metier_text::shorten(&value, LONGEST_CAPTURE) } else { value.as_ref().into() };
+            let value = if value.len() > LONGEST_CAPTURE {
+                metier_text::shorten(&value, LONGEST_CAPTURE)
+            } else {
+                value.as_ref().into()
+            };
             (name.clone(), value.into_owned())
         };
         match self.matcher().ok()? {
@@ -156,7 +160,10 @@ fn unescaped_part(text: &str) -> &str {
 fn syntax(expression: &str) -> Result<Hir, String> {
     let mut parser = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build();
     parser.parse(expression).map_err(|error| {
-        format!("`{expression}`: {}", error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: "))
+        format!(
+            "`{expression}`: {}",
+            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ")
+        )
     })
 }
 

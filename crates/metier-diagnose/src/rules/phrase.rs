@@ -106,7 +106,13 @@ impl Phrase {
         Some((start?, spans))
     }
 
-    fn search<'p>(&'p self, stretch: Range<usize>, line: &[u8], from: usize, spans: &mut Spans<'p>) -> Option<Range<usize>> {
+    fn search<'p>(
+        &'p self,
+        stretch: Range<usize>,
+        line: &[u8],
+        from: usize,
+        spans: &mut Spans<'p>,
+    ) -> Option<Range<usize>> {
         let leading = match &self.tokens[stretch.start] {
             Token::Word(name) => Some(name),
             _ => None,
@@ -120,7 +126,8 @@ impl Phrase {
             next = fixed + 1;
             let mut start = fixed;
             if let Some(name) = leading {
-                start -= line[from..fixed].iter().rev().take(LONGEST_WORD).take_while(|b| !b.is_ascii_whitespace()).count();
+                start -=
+                    line[from..fixed].iter().rev().take(LONGEST_WORD).take_while(|b| !b.is_ascii_whitespace()).count();
                 if start == fixed {
                     continue;
                 }
@@ -134,7 +141,13 @@ impl Phrase {
     }
 
     /// Matches words and fixed text exactly at `position`, and gives their end.
-    fn follow<'p>(&'p self, rest: Range<usize>, line: &[u8], mut position: usize, spans: &mut Spans<'p>) -> Option<usize> {
+    fn follow<'p>(
+        &'p self,
+        rest: Range<usize>,
+        line: &[u8],
+        mut position: usize,
+        spans: &mut Spans<'p>,
+    ) -> Option<usize> {
         for index in rest {
             match &self.tokens[index] {
                 Token::Fixed(text) if line[position..].starts_with(text.as_bytes()) => position += text.len(),
@@ -155,7 +168,10 @@ fn word_length(text: &[u8], next: Option<&Token>) -> Option<usize> {
     match next {
         Some(Token::Fixed(next)) => {
             let next = next.as_bytes();
-            (1..).zip(word).map(|(end, _)| end).find(|&end| text.get(end) == next.first() && text[end..].starts_with(next))
+            (1..)
+                .zip(word)
+                .map(|(end, _)| end)
+                .find(|&end| text.get(end) == next.first() && text[end..].starts_with(next))
         }
         _ => text[..word.by_ref().count()].iter().rposition(|byte| !b".,;:)\"'".contains(byte)).map(|last| last + 1),
     }
