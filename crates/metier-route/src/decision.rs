@@ -89,6 +89,10 @@ pub enum Stop {
     Negative {
         clause: String,
     },
+    /// The request says that it is not about a product in the skill's name.
+    Denied {
+        word: String,
+    },
     /// Another skill covers the same words better.
     Outranked {
         by: String,
@@ -110,6 +114,20 @@ pub enum Stop {
 impl Decision {
     pub fn candidate(&self, name: &str) -> Option<&Candidate> {
         self.ranked.iter().find(|candidate| candidate.name == name)
+    }
+
+    /// Puts skills that the user called by name in the place of the router's own choice.
+    pub(crate) fn call(&mut self, names: Vec<String>) {
+        let Some(first) = names.first() else { return };
+        self.ranked.retain(|candidate| !names.contains(&candidate.name));
+        for candidate in &mut self.ranked {
+            candidate.stopped.get_or_insert_with(|| Stop::Outranked { by: first.clone() });
+        }
+        let called =
+            |name: &String| Candidate { name: name.clone(), score: 1.0, signals: vec![Signal::Called], stopped: None };
+        self.ranked.splice(..0, names.iter().map(called));
+        self.shortlist.clear();
+        self.selected = names;
     }
 
     /// Whether the user called the selected skills by `/name` or `$name`.
@@ -139,6 +157,7 @@ impl fmt::Display for Stop {
         match self {
             Self::Threshold { threshold } => write!(f, "below the threshold of {threshold:.2}"),
             Self::Negative { clause } => write!(f, "it says it is not for \"{clause}\""),
+            Self::Denied { word } => write!(f, "the request says it is not about {word}"),
             Self::Outranked { by } => write!(f, "{by} fits better"),
             Self::Excluded { by } => write!(f, "never loaded together with {by}"),
             Self::ExplicitOnly { field } => write!(f, "it must be called by name ({field})"),

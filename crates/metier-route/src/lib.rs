@@ -4,14 +4,26 @@
 //! of a score can be shown. Scores are absolute, not relative to the runner-up: that is what lets the router decline.
 //! The cost is that the weights are fixed numbers, fitted once (see `docs/routing.md`).
 
+mod call;
 mod catalog;
 mod clauses;
+mod content;
+mod decide;
 mod decision;
+mod features;
 mod host;
+mod negative;
 mod options;
+mod profile;
+mod query;
+mod rank;
 mod request;
 mod router;
+mod semantic;
+mod vocabulary;
+mod weights;
 mod why_not;
+mod wording;
 
 pub use catalog::{CATALOG_BUDGET, Catalog, Domain, Entry};
 pub use clauses::Clauses;

@@ -1,9 +1,19 @@
 use std::sync::Arc;
 
-use metier_search::{Bm25, Document, Index, Query, Scorer, best};
-use metier_skill::{Library, Skill};
+use metier_search::{Index, Scorer};
+use metier_skill::{Library, Origin, Skill};
 
-use crate::{Candidate, Decision, Request, RouteOptions, Signal, Stop};
+use crate::call::Calls;
+use crate::content::{Patterns, Samples};
+use crate::profile::{FIELDS, NEGATIVE, Profiler};
+use crate::query::Query;
+use crate::rank::{Assessment, Evidence};
+use crate::semantic::Semantic;
+use crate::{Candidate, Decision, Request, RouteOptions, Signal, Stop, weights};
+
+/// How many skills are weighed in full, and how many of them a decision lists beside those that fire.
+const ASSESSED: usize = 10;
+const RANKED: usize = 5;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RouteError {
@@ -11,28 +21,43 @@ pub enum RouteError {
     Model(#[from] metier_search::ModelError),
 }
 
-/// Routes requests to the skills of one [`Library`]. Threads can share it.
+/// Routes requests to the skills of one [`Library`]. Threads can share it, and clones share its index.
 #[derive(Clone, Debug)]
 pub struct Router {
-    library: Arc<Library>,
-    options: RouteOptions,
-    index: Arc<Index<3>>,
-    scorer: Arc<Scorer<3>>,
+    pub(crate) core: Arc<Core>,
+    pub(crate) options: RouteOptions,
+}
+
+#[derive(Debug)]
+pub(crate) struct Core {
+    pub library: Arc<Library>,
+    pub index: Index<FIELDS>,
+    pub scorer: Scorer<FIELDS>,
+    pub log_lengths: Vec<f32>,
+    patterns: Patterns,
+    semantic: Option<Arc<Semantic>>,
 }
 
 impl Router {
     /// With a cache, only skills that changed since it was last opened are read: open it again after each change.
     pub fn open(library: Arc<Library>, options: RouteOptions) -> Result<Self, RouteError> {
+        let cache = |kind| options.cache.as_ref().map(|folder| folder.join(format!("{:016x}.{kind}", library.id())));
+        let semantic = |folder| Semantic::open(folder, &library, cache("vectors"), &options.missing_vectors);
+        let semantic = options.embeddings.as_deref().map(semantic).transpose()?;
+
         let skills = library.skills();
-        let keys: Vec<u64> = skills.iter().map(|skill| skill.fingerprint ^ metier_search::key(&skill.name)).collect();
-        let cache = options.cache.as_ref().map(|folder| folder.join(format!("{:016x}.index", library.id())));
-        let index = Index::open(cache.as_deref(), &keys, |position| {
-            let Skill { name, description, triggers, .. } = &*skills[position];
-            let about = format!("{description} {} {}", triggers.keywords.join(" "), triggers.examples.join(" "));
-            Document::of([name, &about, &skills[position].body().unwrap_or_default()])
-        });
-        let scorer = index.scorer(Bm25 { k1: 2.0, weights: [3.0, 1.0, 0.15], b: [0.5; 3] });
-        Ok(Self { library, options, index: index.into(), scorer: scorer.into() })
+        let profiler = Profiler::new(skills.len());
+        let keys: Vec<u64> = skills.iter().map(|skill| profiler.key(skill)).collect();
+        let index = Index::open(cache("index").as_deref(), &keys, |position| profiler.document(&skills[position]));
+        let core = Core {
+            scorer: index.scorer(weights::BM25),
+            log_lengths: index.lengths().map(|fields| weights::log_length(fields[..NEGATIVE].iter().sum())).collect(),
+            patterns: Patterns::of(&library),
+            library,
+            index,
+            semantic,
+        };
+        Ok(Self { core: Arc::new(core), options })
     }
 
     /// The same router with other [hidden](RouteOptions::hidden) skills. It shares the index, so it costs nothing.
@@ -43,49 +68,94 @@ impl Router {
     }
 
     pub fn library(&self) -> &Arc<Library> {
-        &self.library
+        &self.core.library
     }
 
     pub fn options(&self) -> &RouteOptions {
         &self.options
     }
 
-    /// The skills that a model may choose by itself.
-    pub(crate) fn offered(&self) -> impl Iterator<Item = &Skill> {
-        let skills = self.library.skills().iter().map(|skill| &**skill);
-        skills.filter(|skill| skill.explicit_only.is_none() && !self.options.hidden.contains(&skill.name))
-    }
-
     pub fn route(&self, request: &Request) -> Decision {
-        let threshold = self.options.threshold;
-        let mut decision = Decision { threshold, text: request.text.clone(), ..Decision::default() };
-        let (first, rest) = request.text.split_once(char::is_whitespace).unwrap_or((&request.text, ""));
-        if let Some(skill) = first.strip_prefix(['/', '$']).and_then(|name| self.library.get(name)) {
-            let name = skill.name.clone();
-            decision.ranked.push(Candidate { name, score: 1.0, signals: vec![Signal::Called], stopped: None });
-            decision.text = rest.to_owned();
-        } else {
-            decision.ranked = self.search(&request.text, 5);
-        }
-        for (place, candidate) in decision.ranked.iter_mut().enumerate() {
-            if place == 0 && candidate.score >= threshold {
-                decision.selected.push(candidate.name.clone());
-            } else {
-                candidate.stopped = Some(Stop::Threshold { threshold });
-                decision.shortlist.push(candidate.name.clone());
-            }
-        }
-        decision
+        self.route_with(request, None).0
     }
 
     /// Up to `limit` skills that have something to do with `query`, the best first, whatever the threshold.
     pub fn search(&self, query: &str, limit: usize) -> Vec<Candidate> {
-        let scores = self.index.scores(&self.scorer, &Query::of(query));
-        let candidate = |(position, score): (usize, f32)| Candidate {
-            name: self.library.skills()[position].name.clone(),
-            score: score / (score + 0.8),
-            ..Candidate::default()
+        let query = Query::new(query, &[], &self.core.index);
+        let evidence = Evidence { similarities: self.similarities(&query), content: Vec::new() };
+        let is_offered = |position| self.is_offered(self.core.skill(position));
+        let positions = self.core.candidates(&query, &evidence, limit, is_offered);
+        let found = self.core.assess(&query, &evidence, &positions).into_iter().filter(|it| it.is_related);
+        found.take(limit).map(|assessment| self.core.candidate(&query, &assessment)).collect()
+    }
+
+    /// The skills that a model may choose by itself.
+    pub(crate) fn offered(&self) -> impl Iterator<Item = &Skill> {
+        self.library().skills().iter().map(|skill| &**skill).filter(|skill| self.is_offered(skill))
+    }
+
+    pub(crate) fn is_offered(&self, skill: &Skill) -> bool {
+        skill.explicit_only.is_none() && !self.options.hidden.contains(&skill.name)
+    }
+
+    fn similarities(&self, query: &Query) -> Vec<Option<f32>> {
+        let semantic = self.core.semantic.as_ref().filter(|_| !query.terms.is_empty());
+        semantic.map_or_else(Vec::new, |semantic| semantic.similarities(query.text.trim()))
+    }
+
+    /// The skill at `also` is ranked however badly it fits, and comes back with its assessment.
+    pub(crate) fn route_with(&self, request: &Request, also: Option<usize>) -> (Decision, Query, Option<Assessment>) {
+        let core = &*self.core;
+        let Calls { names: called, action, rest: text, mut warnings } = Calls::of(&request.text, &core.library);
+        let samples = Samples::of(request);
+        let query = Query::new(&text, &samples.extensions, &core.index);
+        let evidence = Evidence {
+            similarities: if called.is_empty() { self.similarities(&query) } else { Vec::new() },
+            content: core.patterns.find(&samples, &core.library, &mut warnings),
         };
-        best(&scores, limit).into_iter().map(candidate).collect()
+        let mut positions = core.candidates(&query, &evidence, ASSESSED, |_| true);
+        if !positions.iter().all(|&position| self.is_offered(core.skill(position))) {
+            positions.extend(core.candidates(&query, &evidence, ASSESSED, |it| self.is_offered(core.skill(it))));
+        }
+        positions.extend(also);
+        positions.sort_unstable();
+        positions.dedup();
+        let mut all = core.assess(&query, &evidence, &positions);
+
+        let (threshold, semantic) = (self.options.threshold, !evidence.similarities.is_empty());
+        let mut decision = Decision { threshold, semantic, warnings, text, action, ..Decision::default() };
+        self.decide(&query, &mut all, &mut decision);
+        let listed = std::mem::take(&mut decision.ranked).into_iter().zip(&all).enumerate();
+        for (place, (mut candidate, assessment)) in listed {
+            let is_notable = !matches!(candidate.stopped, Some(Stop::Threshold { .. } | Stop::Outranked { .. }))
+                && assessment.held_back.as_ref().map_or(assessment.log_odds, |(_, before)| *before) >= 0.0;
+            let is_chosen = candidate.stopped.is_none() || decision.shortlist.contains(&candidate.name);
+            if place < RANKED || is_notable || is_chosen || also == Some(assessment.position) {
+                candidate.signals.extend(core.candidate(&query, assessment).signals);
+                candidate.signals.extend(self.namesakes(&candidate.name));
+                decision.ranked.push(candidate);
+            }
+        }
+        decision.ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
+        decision.call(called);
+        self.warn_of_broken(&query, &mut decision);
+        (decision, query, all.into_iter().find(|assessment| Some(assessment.position) == also))
+    }
+
+    fn namesakes(&self, name: &str) -> impl Iterator<Item = Signal> {
+        let shadowed = self.library().shadowed().iter().filter(|skill| skill.origin != Origin::Bundled);
+        shadowed.filter(move |skill| skill.name == name).map(|skill| Signal::Shadows { path: skill.path.clone() })
+    }
+
+    /// A broken skill has no description to rank, but a request may share a word with its name.
+    fn warn_of_broken(&self, query: &Query, decision: &mut Decision) {
+        let is_asked = |name: &str| {
+            let units = crate::vocabulary::units(name);
+            let asked = units.iter().filter(|&&unit| query.terms.iter().any(|term| term.term == unit));
+            asked.count() * 2 >= units.len().max(1)
+        };
+        let broken = self.library().problems().iter().filter(|it| it.kind == metier_skill::ProblemKind::Broken);
+        let related = broken.filter(|problem| is_asked(&problem.skill)).take(RANKED);
+        decision.warnings.extend(related.map(|problem| metier_skill::LookupError::Broken(problem.clone()).to_string()));
     }
 }

@@ -76,6 +76,11 @@ impl<const N: usize> Index<N> {
         self.postings(term).len()
     }
 
+    /// The documents that hold `term`.
+    pub fn documents(&self, term: Term) -> impl Iterator<Item = usize> {
+        self.postings(term).map(|(document, _)| document as usize)
+    }
+
     /// How often `term` stands in each field of each of `documents`.
     pub fn counts(&self, term: Term, documents: &[usize]) -> impl Iterator<Item = [u8; N]> {
         let bytes = self.posting_bytes(term);
@@ -99,7 +104,8 @@ impl<const N: usize> Index<N> {
         self.posting_bytes(term).chunks_exact(Self::POSTING_BYTES).map(Self::posting)
     }
 
-    pub(crate) fn lengths(&self) -> impl Iterator<Item = [u32; N]> {
+    /// How many terms each field of each document has.
+    pub fn lengths(&self) -> impl Iterator<Item = [u32; N]> {
         let lengths = self.bytes[self.lengths.clone()].as_chunks::<4>().0;
         lengths.as_chunks::<N>().0.iter().map(|fields| fields.map(u32::from_le_bytes))
     }

@@ -1,0 +1,106 @@
+//! A request's text to weighted terms.
+
+use std::ops::Range;
+
+use metier_search::{Index, Term, Token};
+use rustc_hash::FxHashMap;
+
+use crate::features::{Feature, Kind, features, translated};
+use crate::profile::FIELDS;
+use crate::{weights, wording};
+
+#[derive(Clone, Debug)]
+pub(crate) struct QueryTerm {
+    pub term: Term,
+    pub kind: Kind,
+    pub weight: f32,
+    /// Where it first stands in [`Query::text`].
+    pub span: Range<usize>,
+    /// Whether the user wrote it as a word of a sentence. Only those can count against a skill.
+    pub is_own: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Query {
+    /// The user's own words, then the attached files' extensions, then what was pasted.
+    pub text: String,
+    own_bytes: usize,
+    pub terms: Vec<QueryTerm>,
+    /// The words and characters of the user's own words.
+    pub units: Vec<Token>,
+    pub denied: Vec<(Term, Range<usize>)>,
+    /// The weight of all that the request says. The more that is, the more a skill matches by chance.
+    pub mass: f32,
+}
+
+impl Query {
+    pub fn new(text: &str, extensions: &[String], index: &Index<FIELDS>) -> Self {
+        let (own, pasted) = wording::own_and_pasted(text);
+        let text = format!("{own}{}\n{pasted}", extensions.join("\n"));
+        let pasted_from = text.len() - pasted.len();
+        let mut found: Vec<Feature> = Vec::new();
+        let mut units = features(&text, |feature| found.push(feature));
+        units.retain(|unit| unit.span.end <= own.len());
+        let denied = wording::denied(&text, &units);
+        found.retain(|feature| {
+            !denied.iter().any(|(_, span)| feature.span.start < span.end && span.start < feature.span.end)
+        });
+
+        // However much is pasted, it weighs no more than a few sentences.
+        let pasted_words = found.iter().filter(|it| it.kind == Kind::Word && it.span.start >= pasted_from).count();
+        let pasted_share = (weights::PASTED_WORDS / pasted_words.max(1) as f32).min(weights::PASTED);
+        let mut places = FxHashMap::<Term, usize>::default();
+        let mut terms: Vec<QueryTerm> = Vec::new();
+        for feature in found {
+            let Feature { term, kind, span, .. } = feature.clone();
+            let is_own = span.end <= own.len();
+            let share = match span.start {
+                _ if is_own => 1.0,
+                start if start < pasted_from => weights::EXTENSION,
+                _ => pasted_share,
+            };
+            let is_own = is_own && !wording::is_in_identifier(&text, &span);
+            let mut add = |term: Term, weight: f32| {
+                let weight =
+                    weight * share * feature.commonness() * weights::rarity(index.frequency(term), index.len());
+                let place = *places.entry(term).or_insert(terms.len());
+                match terms.get_mut(place) {
+                    Some(known) => (known.weight, known.is_own) = (known.weight.max(weight), known.is_own || is_own),
+                    None => terms.push(QueryTerm { term, kind, weight, span: span.clone(), is_own }),
+                }
+            };
+            match kind {
+                Kind::Word if text[span.clone()].starts_with(metier_text::is_cjk) => add(term, weights::PAIR),
+                Kind::Word => add(term, 1.0),
+                Kind::Character => add(term, weights::CHARACTER),
+                Kind::Phrase => add(term, weights::PHRASE),
+                Kind::Meaning => {
+                    add(term, weights::SYNONYM);
+                    add(translated(term), weights::TRANSLATION);
+                }
+            }
+        }
+        let mass = terms.iter().filter(|term| term.kind != Kind::Meaning).map(|term| term.weight).sum();
+        Self { text, own_bytes: own.len(), terms, units, denied, mass }
+    }
+
+    pub fn own_words(&self) -> &str {
+        &self.text[..self.own_bytes]
+    }
+
+    /// The text of some terms, each with a weight, as words to show: the weightiest first, overlapping pairs joined.
+    pub fn words<'a>(&'a self, terms: impl Iterator<Item = (&'a QueryTerm, f32)>, limit: usize) -> Vec<String> {
+        let shown = terms.filter(|(term, _)| matches!(term.kind, Kind::Word | Kind::Meaning));
+        let mut spans: Vec<_> = shown.map(|(term, weight)| (term.span.clone(), weight)).collect();
+        spans.sort_by_key(|(span, _)| span.start);
+        spans.dedup_by(|(next, more), (span, weight)| {
+            let overlaps = next.start < span.end;
+            if overlaps {
+                (span.end, *weight) = (span.end.max(next.end), *weight + *more);
+            }
+            overlaps
+        });
+        spans.sort_by(|a, b| b.1.total_cmp(&a.1));
+        spans.into_iter().take(limit).map(|(span, _)| self.text[span].replace('\n', " ")).collect()
+    }
+}

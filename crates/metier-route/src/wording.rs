@@ -1,0 +1,126 @@
+//! The shape of a request's text: the user's own words against pasted output, what it denies, and its parts.
+
+use std::ops::Range;
+
+use metier_search::{Term, Token, TokenKind};
+
+use crate::vocabulary;
+
+/// Of the user's own words, and again of what was pasted, this many bytes count: half from each end.
+const MAX_BYTES: usize = 4096;
+const PASTED_STARTS: [&str; 7] = ["at ", "Caused by", "Traceback (", "File \"", "{\"", "... ", "|"];
+const DENIALS: &str = "no|without|not|not a|not an|not using|not using a|not using an|not about|not for|not on|not in|\
+    isn't|isn't a|not need|not need any|don't need|don't need any|don't use|not use|rather than|instead of|\
+    不是|不用|没用|不使用|不需要|而非|不涉及";
+/// What joins the parts of a request. A comma alone does not.
+const JOINTS: [&str; 17] = [
+    " and ", " then ", " also ", " plus ", "; ", ". ", "? ", "然后", "并且", "，并", "，再", "，还", "顺便", "另外",
+    "同时", "；", "。",
+];
+const MAX_PARTS: usize = 6;
+
+/// The user's own words, and the logs, traces and code pasted among them.
+pub(crate) fn own_and_pasted(text: &str) -> (String, String) {
+    let (mut own, mut pasted, mut in_code) = (String::new(), String::new(), false);
+    for line in text.lines().map(str::trim) {
+        let is_fence = line.starts_with("```");
+        in_code ^= is_fence && line.matches("```").count() == 1;
+        let is_pasted = in_code || is_fence || !own.is_empty() && PASTED_STARTS.iter().any(|it| line.starts_with(it));
+        let (words, rest) = line.split_at(if is_pasted { 0 } else { log_line_start(line).unwrap_or(line.len()) });
+        for (all, piece) in [(&mut own, words), (&mut pasted, rest)] {
+            all.extend([piece, "\n"].into_iter().filter(|_| !piece.is_empty()));
+        }
+    }
+    (ends(&own, MAX_BYTES), ends(&pasted, MAX_BYTES))
+}
+
+/// Where a log's line begins: at a time of day with seconds that a level or a program's name follows.
+fn log_line_start(line: &str) -> Option<usize> {
+    let is_time =
+        |bytes: &[u8]| bytes.iter().zip(b"00:00:00").all(|(&a, &b)| a == b || b == b'0' && a.is_ascii_digit());
+    let at = line.as_bytes().windows(8).position(is_time)?;
+    let following = &line[at + 8..line.floor_char_boundary(at + 48)];
+    let is_log = ["INFO", "WARN", "ERROR", "DEBUG", "FATAL", "]", ": "].iter().any(|mark| following.contains(mark));
+    is_log.then(|| line[..at].trim_end_matches(|c: char| c.is_ascii_digit() || " -/[T".contains(c)).len())
+}
+
+/// `text`, or its two ends where it is longer than `bytes`.
+pub(crate) fn ends(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let (head, tail) = (text.floor_char_boundary(bytes / 2), text.ceil_char_boundary(text.len() - bytes / 2));
+    format!("{}\n{}", &text[..head], &text[tail..])
+}
+
+/// Whether `span` lies in a path or a dotted name, such as `org.apache.hadoop.mapreduce`.
+pub(crate) fn is_in_identifier(text: &str, span: &Range<usize>) -> bool {
+    let is_end = |c: char| !c.is_ascii_graphic();
+    let before = text[..span.start].rsplit(is_end).next().unwrap_or_default();
+    let after = text[span.end..].split(is_end).next().unwrap_or_default().trim_end_matches('.');
+    before.matches(['.', '/']).count() + after.matches(['.', '/']).count() > 1
+}
+
+/// Products that the request says it is not about, as in "no Spark here", unless it also speaks of them elsewhere.
+pub(crate) fn denied(text: &str, units: &[Token]) -> Vec<(Term, Range<usize>)> {
+    let follows = |unit: &Token, words: &str| {
+        let before = text[..unit.span.start].trim_end_matches(' ').as_bytes();
+        words.split('|').any(|word| {
+            let Some((start, end)) = before.len().checked_sub(word.len()).map(|at| before.split_at(at)) else {
+                return false;
+            };
+            end.eq_ignore_ascii_case(word.as_bytes())
+                && !(word.is_ascii() && start.last().is_some_and(u8::is_ascii_alphanumeric))
+                && !start.ends_with("是".as_bytes())
+        })
+    };
+    let (mut denied, mut affirmed, mut last) = (Vec::new(), Vec::new(), None);
+    for (place, unit) in units.iter().enumerate().filter(|(_, unit)| unit.kind == TokenKind::Word) {
+        if vocabulary::is_ordinary(unit.term) && !text[unit.span.clone()].contains(char::is_uppercase) {
+            continue;
+        }
+        if follows(unit, DENIALS) || last.is_some_and(|last| last + 2 == place) && follows(unit, "or|nor|或") {
+            denied.push((unit.term, unit.span.clone()));
+            last = Some(place);
+        } else {
+            affirmed.push(unit.term);
+        }
+    }
+    denied.retain(|(term, _)| !affirmed.contains(term));
+    denied
+}
+
+/// The things that a request asks for one after the other. Empty where there is one, or too many to be separate jobs.
+pub(crate) fn parts(text: &str) -> Vec<&str> {
+    let mut parts = vec![text];
+    for joint in JOINTS.into_iter().chain(["？", "\n"]) {
+        parts = parts.into_iter().flat_map(|part| part.split(joint)).collect();
+    }
+    let parts = parts.into_iter().map(|part| part.trim_matches([' ', ',', '，', '.', '\n']));
+    let parts: Vec<&str> = parts.filter(|part| part.len() > 3).collect();
+    if (2..=MAX_PARTS).contains(&parts.len()) { parts } else { Vec::new() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn denied_words(text: &str) -> Vec<&str> {
+        denied(text, &crate::features::features(text, |_| {})).into_iter().map(|(_, span)| &text[span]).collect()
+    }
+
+    #[test]
+    fn only_products_are_denied() {
+        assert_eq!(denied_words("Plain Python (no Airflow or Celery), no logs"), ["Airflow", "Celery"]);
+        assert_eq!(denied_words("这不是 Flink 作业，是不是 Kafka 的问题"), ["Flink"]);
+        assert!(denied_words("Airflow died and there is no Airflow UI").is_empty());
+    }
+
+    #[test]
+    fn pasted_output_is_set_apart() {
+        let (own, pasted) =
+            own_and_pasted("Why? 24/01/02 10:00:01 ERROR Lost\n  at a.B(B.java)\nIt ran at 10:00:00 too");
+        assert_eq!(own, "Why?\nIt ran at 10:00:00 too\n");
+        assert_eq!(pasted, " 24/01/02 10:00:01 ERROR Lost\nat a.B(B.java)\n");
+    }
+}
