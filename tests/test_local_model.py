@@ -46,13 +46,13 @@ def llama():
 @pytest.mark.parametrize("protocol", ["openai", "anthropic"])
 def test_a_real_model_calls_an_action_and_the_run_replays(home, llama, protocol):
     example = '{"name": "weather__lookup", "arguments": {"city": "Oslo"}}'
-    body = f"Call the function first:\n<tool_call>\n{example}\n</tool_call>"
+    body = f"Call the function first:\n<tool_call>\n{example}\n</tool_call>\nWhen its response comes, tell the user."
     folder = home.skill("weather", "Tells the weather in a city.", body, under="skills")
     (folder / "metier.yaml").write_text(MANIFEST)
     home.env |= {"METIER_SKILLS": "skills", "METIER_MODEL": "smollm2", "METIER_BASE_URL": llama}
     home.env |= {"METIER_PROTOCOL": protocol, "METIER_TEMPERATURE": "0", "METIER_MAX_REPLY": "80"}
 
-    streamed = home.run("ask", "/weather What is the weather in Paris?", "--max-steps", "3", timeout=600).stdout
+    streamed = home.run("ask", "/weather What is the weather in Paris?", "--max-steps", "2", timeout=600).stdout
     run = home.json("runs", "last")
     calls = [step for step in run["steps"] if step["type"] == "call"]
     replies = [step for step in run["steps"] if step["type"] == "reply"]

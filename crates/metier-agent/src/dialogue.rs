@@ -111,6 +111,8 @@ impl<'a> Dialogue<'a> {
             self.task.emit(event);
         };
         let mut turn = Turn { may_call, events: &events, ..self.turn() };
+        // A small model may write a call even now, which the user should not see.
+        turn.stream &= may_call;
         if let (false, Some(Message::Tool { text, .. })) = (may_call, turn.messages.last_mut()) {
             *text += &format!("\n\n{}", prompts::CLOSING);
         }

@@ -116,3 +116,15 @@ fn a_model_with_no_tool_calling_replies_in_json() {
     has(last.last(), r#""count":2"#);
     desk.run(&["replay", "last"]).exits(0);
 }
+
+#[test]
+fn a_call_written_as_text_is_never_the_answer() {
+    let desk = Desk::new();
+    let written = r#"<tool_call>{"name": "counter__count", "arguments": {"log": ["app.log"]}}</tool_call>"#;
+    let model = ScriptedModel::answering(move |_| Reply::text(written));
+    let answer = desk.ask(&model, &["/counter", "app.log", "--json"]).exits(0).json();
+    has(answer["answer"].as_str().unwrap(), "ERROR disk");
+    lacks(answer["answer"].as_str().unwrap(), "tool_call");
+    let plain = r#"{"name": "Ann", "answer": 4}"#;
+    assert_eq!(desk.ask(&ScriptedModel::start([Reply::text(plain)]), &["/counter", "--json"]).json()["answer"], plain);
+}

@@ -37,7 +37,7 @@ impl Model for Client {
                     (turn.events)(Event::warning("the model has no tool calling, so it is asked for JSON replies"));
                     self.uses_json.store(true, Ordering::Relaxed);
                 }
-                result => return result,
+                result => return result.map(|reply| json_form::recover(reply, turn)),
             }
         }
         self.send(&json_form::rewrite(turn)).map(|reply| json_form::parse(reply, turn))

@@ -49,6 +49,16 @@ fn objects(text: &str) -> Vec<Value> {
     found
 }
 
+/// A message that is a call written out as text, which the server let through, is that call and no answer.
+pub fn recover(reply: Reply, turn: &Turn) -> Reply {
+    if !reply.calls.is_empty() || !["<tool_call>", "{"].iter().any(|start| reply.text.trim_start().starts_with(start)) {
+        return reply;
+    }
+    let parsed = parse(reply.clone(), turn);
+    let is_offered = |call: &ToolCall| turn.tools.iter().any(|tool| tool.name == call.name);
+    if parsed.calls.iter().any(is_offered) { parsed } else { reply }
+}
+
 /// Text that is not in the form is taken as the answer.
 pub fn parse(mut reply: Reply, turn: &Turn) -> Reply {
     let objects = objects(&reply.text);
