@@ -18,7 +18,9 @@ fn both_protocols_call_a_tool_streamed_and_whole() {
         [("openai", "/v1/chat/completions", "authorization"), ("anthropic", "/v1/messages", "x-api-key")]
     {
         for is_json in [false, true] {
-            let call = Reply::call("counter__count", json!({"log": ["app.log"]}));
+            let call = Reply::calls(
+                ["INFO", "ERROR"].map(|word| ("counter__count", json!({"log": ["app.log"], "word": word}))),
+            );
             let model = ScriptedModel::start([call, Reply::text("app.log has 两个 errors.")]);
             let args =
                 ["/counter", "app.log", "--protocol", protocol, "--api-key", "key-123", "--model", "big::model-high"];
@@ -38,6 +40,7 @@ fn both_protocols_call_a_tool_streamed_and_whole() {
                 (path, &json!(!is_json), &json!("big::model-high"))
             );
             lacks(last.body.to_string(), "effort");
+            assert_eq!(last.text().matches(r#""count":2"#).count(), 2);
             has(last.headers[header].to_str().unwrap(), "key-123");
             has(last.last(), r#"<data source="counter:count" status="ok" confidence="0.9">"#);
             assert_eq!(last.body.to_string().contains("cache_control"), protocol == "anthropic");

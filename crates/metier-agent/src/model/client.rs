@@ -115,19 +115,19 @@ impl Client {
         }
         let mut events =
             client.exec_chat_stream(target, sent, Some(&options)).await.map_err(|error| self.explain(&error))?;
+        let mut calls = indexmap::IndexMap::new();
         while let Some(event) = events.stream.next().await {
             match event.map_err(|error| self.explain(&error))? {
                 ChatStreamEvent::Chunk(chunk) if !chunk.content.is_empty() => {
                     has_shown_text.set(true);
                     (turn.events)(Event::Text { text: chunk.content });
                 }
-                ChatStreamEvent::End(end) => {
-                    let (content, usage) =
-                        (end.captured_content.unwrap_or_default(), end.captured_usage.unwrap_or_default());
-                    return finish(
-                        request::reply(content, end.captured_reasoning_content, usage),
-                        end.captured_stop_reason,
-                    );
+                ChatStreamEvent::ToolCallChunk(chunk) => {
+                    drop(calls.insert(chunk.tool_call.call_id.clone(), chunk.tool_call))
+                }
+                ChatStreamEvent::End(mut end) => {
+                    let stop = end.captured_stop_reason.take();
+                    return finish(request::streamed(end, calls.into_values().collect()), stop);
                 }
                 _ => {}
             }

@@ -3,7 +3,7 @@
 use genai::adapter::AdapterKind;
 use genai::chat::{
     CacheControl, ChatMessage, ChatOptions, ChatRequest, ChatRole, ContentPart, MessageContent, ReasoningEffort,
-    ToolChoice, ToolResponse, Usage,
+    StreamEnd, ToolChoice, ToolResponse, Usage,
 };
 use genai::resolver::AuthData;
 use genai::{ModelIden, ServiceTarget};
@@ -91,8 +91,12 @@ pub fn reply(content: MessageContent, reasoning: Option<String>, usage: Usage) -
         match part {
             ContentPart::Text(text) => reply.text.push_str(&text),
             ContentPart::ToolCall(call) => {
-                let arguments =
-                    if call.fn_arguments == "" || call.fn_arguments.is_null() { json!({}) } else { call.fn_arguments };
+                let arguments = match call.fn_arguments {
+                    Value::Null => json!({}),
+                    Value::String(text) if text.is_empty() => json!({}),
+                    Value::String(text) => serde_json::from_str(&text).unwrap_or(text.into()),
+                    arguments => arguments,
+                };
                 reply.calls.push(ToolCall { id: call.call_id, name: call.fn_name, arguments });
             }
             other => native.push(other),
@@ -105,12 +109,26 @@ pub fn reply(content: MessageContent, reasoning: Option<String>, usage: Usage) -
     reply
 }
 
+/// A streamed reply, given the last state of each call. The crate keeps only the last call where a server ends all
+/// blocks together, as llama.cpp does in Anthropic's protocol.
+pub fn streamed(end: StreamEnd, calls: Vec<genai::chat::ToolCall>) -> Reply {
+    let mut content = end.captured_content.unwrap_or_default();
+    if calls.len() > content.tool_calls().len() {
+        content = content
+            .into_iter()
+            .filter(|part| !part.is_tool_call())
+            .chain(calls.into_iter().map(ContentPart::ToolCall))
+            .collect();
+    }
+    reply(content, end.captured_reasoning_content, end.captured_usage.unwrap_or_default())
+}
+
 /// The calls in a whole reply that the crate gave up on because their arguments are not JSON. The model can mend those.
 pub fn salvage(error: &genai::Error) -> Option<Reply> {
     let genai::Error::ChatResponseGeneration { response_body: body, .. } = error else { return None };
     let call = |call: &Value| {
-        let (fn_name, written) = (call["function"]["name"].as_str()?.to_owned(), &call["function"]["arguments"]);
-        let fn_arguments = written.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(written.clone());
+        let (fn_name, fn_arguments) =
+            (call["function"]["name"].as_str()?.to_owned(), call["function"]["arguments"].clone());
         let call_id = call["id"].as_str().unwrap_or_default().to_owned();
         Some(genai::chat::ToolCall { call_id, fn_name, fn_arguments, thought_signatures: None })
     };

@@ -85,7 +85,6 @@ fn anthropic(model: &Value, text: &str, calls: &[Call]) -> (Value, Vec<String>) 
         events.push(json!({"type": "content_block_start", "index": index, "content_block": empty}));
         events
             .extend(deltas.iter().map(|delta| json!({"type": "content_block_delta", "index": index, "delta": delta})));
-        events.push(json!({"type": "content_block_stop", "index": index}));
         blocks.push(whole);
     };
     if !text.is_empty() {
@@ -97,6 +96,8 @@ fn anthropic(model: &Value, text: &str, calls: &[Call]) -> (Value, Vec<String>) 
         let delta = json!({"type": "input_json_delta", "partial_json": call.arguments_text()});
         add(block(call.arguments), block(&json!({})), vec![delta]);
     }
+    // llama.cpp ends all blocks together, which is harder on a client than ending each in turn.
+    events.extend((0..blocks.len()).map(|index| json!({"type": "content_block_stop", "index": index})));
     events.push(json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 10}}));
     events.push(json!({"type": "message_stop"}));
     let events = events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()));
