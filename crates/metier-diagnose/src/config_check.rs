@@ -6,19 +6,19 @@ use metier_text::Language;
 use serde::Serialize;
 
 use crate::Rules;
-use crate::judge::facts::{globals, settings};
+use crate::judge::facts::{Settings, globals, settings};
 use crate::read::{Content, read};
 use crate::rules::format::Severity;
 use crate::rules::index::Index;
 use crate::wording::{Advice, Evidence, Wording, named_settings};
 
 #[derive(Serialize)]
-struct Finding<'a> {
+pub struct Finding<'a> {
     id: &'a str,
     severity: Severity,
-    title: String,
-    evidence: Vec<Evidence>,
-    fixes: Vec<Advice>,
+    pub title: String,
+    pub evidence: Vec<Evidence>,
+    pub fixes: Vec<Advice>,
 }
 
 /// Runs the rules' `checks` on the settings in `sources`. Settings with no fault give `no_result`.
@@ -42,18 +42,8 @@ pub(crate) fn check_with(
             "没有找到任何配置项。请提供提交命令、配置文件或事件日志。",
         )));
     }
-    let context = globals(&rules.all, &settings);
     let mut wording = Wording::new(language);
-    let failed = rules.all.checks.iter().filter(|check| check.when.holds(&context));
-    let mut findings: Vec<_> = failed
-        .map(|check| {
-            let title = wording.text(&check.title, check.title_zh.as_deref(), &context);
-            let fixes = wording.fixes(&check.fixes, &context, &context);
-            let evidence = named_settings(&settings, [title.as_str(), &check.when.text].into_iter());
-            Finding { id: &check.id, severity: check.severity, title, evidence, fixes }
-        })
-        .collect();
-    findings.sort_by_key(|finding| finding.severity);
+    let findings = findings(rules, &settings, &mut wording);
     let (read, found) = (settings.len(), findings.len());
     let message = language.pick(
         format!("Settings read: {read}. Faults: {found}."),
@@ -63,4 +53,20 @@ pub(crate) fn check_with(
     Ok((outcome.with_data(serde_json::json!({"settings": read, "findings": findings})).with_message(message))
         .with_warnings(reading.warnings.into_iter().chain(wording.problems))
         .with_sources(reading.files))
+}
+
+/// The gravest first.
+pub fn findings<'r>(rules: &'r Rules, settings: &Settings, wording: &mut Wording) -> Vec<Finding<'r>> {
+    let context = globals(&rules.all, settings);
+    let failed = rules.all.checks.iter().filter(|check| check.when.holds(&context));
+    let mut findings: Vec<_> = failed
+        .map(|check| {
+            let title = wording.text(&check.title, check.title_zh.as_deref(), &context);
+            let fixes = wording.fixes(&check.fixes, &context, &context);
+            let evidence = named_settings(settings, [title.as_str(), &check.when.text].into_iter());
+            Finding { id: &check.id, severity: check.severity, title, evidence, fixes }
+        })
+        .collect();
+    findings.sort_by_key(|finding| finding.severity);
+    findings
 }

@@ -84,7 +84,8 @@ pub fn number(value: f64) -> Value {
     if value.fract() == 0.0 && value.abs() < 9e15 { Value::from(value as i64) } else { Value::from(value) }
 }
 
-/// A size in bytes, a duration in milliseconds, or a plain number. `bare` is the unit of a number that names none.
+/// A size in bytes, a duration in milliseconds, or a plain number. `bare` is the unit of a number that names none;
+/// where it is one of time, `m` is minutes.
 pub fn quantity(text: &str, bare: &str) -> Option<f64> {
     let text = text.trim();
     let (digits, unit) = text.split_at(text.find(|c| !matches!(c, '0'..='9' | '.' | ',' | '-')).unwrap_or(text.len()));
@@ -96,6 +97,7 @@ pub fn quantity(text: &str, bare: &str) -> Option<f64> {
     };
     let unit = if unit.is_empty() { bare } else { unit.trim_start() };
     let factor = match unit.to_ascii_lowercase().as_str() {
+        "m" if matches!(bare, "s" | "ms") => 6e4,
         "" | "%" | "b" | "byte" | "bytes" | "ms" | "msec" | "millis" | "milliseconds" => 1.0,
         "k" | "kb" | "ki" | "kib" => KIB,
         "m" | "mb" | "mi" | "mib" => KIB.powi(2),

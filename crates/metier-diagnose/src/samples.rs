@@ -26,7 +26,8 @@ pub fn check_rules(rules: &Rules) -> Outcome {
     };
     for rule in all.rules.iter().filter(|rule| rule.role != Role::Sign) {
         try_samples(&rule.id, rule.sample.texts(), &|text, language| {
-            let request = Request { logs: source(text), language, ..Request::default() };
+            let request =
+                Request { logs: source(&text.repeat(rule.repeat.unwrap_or(1).into())), language, ..Request::default() };
             is_answer(rule, &worded(diagnose_with(rules, &index, &request))?)
         });
     }

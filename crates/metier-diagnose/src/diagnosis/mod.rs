@@ -8,12 +8,14 @@ use metier_text::Language;
 use serde::Serialize;
 
 use crate::Rules;
-use crate::judge::facts::Facts;
+use crate::config_check::findings;
+use crate::judge::facts::{self, Facts};
 use crate::judge::runs::{self, Run};
 use crate::judge::{Verdict, judge};
+use crate::read::stream::Stream;
 use crate::read::{Content, read};
 use crate::rules::index::Index;
-use crate::wording::Wording;
+use crate::wording::{Advice, Wording};
 use report::Report;
 
 const MOST_OTHER_RUNS: usize = 5;
@@ -55,6 +57,10 @@ pub(crate) fn diagnose_with(rules: &Rules, index: &Index, request: &Request) -> 
             .pick("There is no log text to read. Which log should I look at?", "没有可读的日志内容。要看哪份日志？");
         return Ok(Outcome::needs_input(question).with_warnings(logs.warnings));
     }
+    if logs.streams.iter().all(Stream::is_only_settings) {
+        let all = logs.streams.iter().chain(&settings.streams);
+        return Ok(settings_only(rules, all, language).with_warnings(logs.warnings));
+    }
     let facts: Vec<_> = runs.iter().map(|run| Facts::new(&rules.all, &run.streams, &settings.streams)).collect();
     let verdicts: Vec<_> = runs.iter().zip(&facts).map(|(run, facts)| judge(facts, &run.streams)).collect();
     let Some(chosen) = choose(request, &runs, &verdicts) else {
@@ -86,15 +92,31 @@ pub(crate) fn diagnose_with(rules: &Rules, index: &Index, request: &Request) -> 
         .with_sources(sources))
 }
 
+/// Settings with no log can't be diagnosed, but they can be checked.
+fn settings_only<'s>(rules: &Rules, streams: impl Iterator<Item = &'s Stream>, language: Language) -> Outcome {
+    let found = findings(rules, &facts::settings(streams), &mut Wording::new(language));
+    let cause = language.pick(
+        format!("These are settings with no log, so they were only checked. Faults: {}", found.len()),
+        format!("输入只有配置、没有日志，因此只做了配置检查，发现 {} 个问题", found.len()),
+    );
+    let fixes = found.iter().flat_map(|finding| {
+        let text = |fix: &Advice| format!("{}{}{}", finding.title, language.pick(". ", "。"), fix.text);
+        finding.fixes.iter().map(move |fix| Advice { level: fix.level, text: text(fix) })
+    });
+    let evidence: Vec<_> = found.iter().filter_map(|finding| finding.evidence.first()).collect();
+    Outcome::no_result(&cause).with_data(serde_json::json!({
+        "family": "none", "cause": cause, "confidence": "low", "location": {}, "cause_chain": [],
+        "evidence": evidence, "fixes": fixes.collect::<Vec<_>>(), "symptoms": [],
+    }))
+}
+
 /// The latest application that went wrong. Of its attempts the first that did, since later ones trip over its remains;
 /// but if the last attempt went well, so did the application.
 fn choose(request: &Request, runs: &[Run], verdicts: &[Verdict]) -> Option<usize> {
-    let is_asked =
-        |run: &Run| {
-            request.application.as_ref().is_none_or(|part| {
-                run.application.is_some_and(|id| id.contains(part.trim_start_matches("application_")))
-            }) && request.attempt.is_none_or(|attempt| run.attempt.unwrap_or(1) == attempt)
-        };
+    let is_asked = |run: &Run| {
+        request.application.as_ref().is_none_or(|part| run.application.is_some_and(|id| id.contains(part.trim())))
+            && request.attempt.is_none_or(|attempt| run.attempt.unwrap_or(1) == attempt)
+    };
     let asked = || (0..runs.len()).filter(|&index| is_asked(&runs[index]));
     let stands_for = |index: usize| {
         let attempts = || {

@@ -15,7 +15,7 @@ pub struct Point<'s> {
 impl Point<'_> {
     /// False where the logs don't say.
     pub fn is_after(self, other: Self) -> bool {
-        if self.stream.file == other.stream.file && std::ptr::eq(self.stream, other.stream) {
+        if std::ptr::eq(self.stream, other.stream) {
             return self.at.line > other.at.line;
         }
         self.at.time.zip(other.at.time).is_some_and(|(mine, theirs)| mine >= theirs)
@@ -46,6 +46,8 @@ pub struct Timeline<'s> {
     finished: Option<Point<'s>>,
     succeeded: Option<Point<'s>>,
     stopping: Option<Point<'s>>,
+    /// In the log that shows the run's start.
+    stopping_of_main: Option<Point<'s>>,
 }
 
 impl<'s> Timeline<'s> {
@@ -60,6 +62,10 @@ impl<'s> Timeline<'s> {
             finished: last(|course| course.finished),
             succeeded: last(|course| course.succeeded),
             stopping: last(|course| course.stopping),
+            stopping_of_main: streams
+                .iter()
+                .rfind(|stream| stream.started)
+                .and_then(|&stream| Some(Point { stream, at: stream.course.stopping? })),
         }
     }
 
@@ -83,11 +89,14 @@ impl<'s> Timeline<'s> {
         let went_on = follows(self.finished);
         let went_on_anew = went_on && (self.began.is_none() || follows(self.began));
         let is_shutting_down = stream.course.stopping.is_some_and(|stopping| point.at.line > stopping.line);
-        let succeeded = self
-            .succeeded
-            .is_some_and(|succeeded| point.at.time.is_none() || !point.is_after(succeeded) || follows(Some(succeeded)));
+        let succeeded = follows(self.succeeded) || self.succeeded.is_some_and(|succeeded| !point.is_after(succeeded));
+        // One of the run's other processes may die without ending it.
+        let is_helper = !stream.started && self.streams.iter().any(|main| main.started);
+        let is_late = self.stopping_of_main.is_some_and(|stopping| point.is_after(stopping)) && self.ended_in_order();
         let is_retried = |key| self.streams.iter().any(|stream| stream.retried.get(&key) == Some(&true));
         match incident.gravity {
+            Some(Mark::Fatal) if is_helper && (went_on || self.succeeded.is_some()) => Fate::Survived,
+            Some(Mark::Fatal | Mark::Suspect) | None if is_helper && is_late => Fate::Harmless,
             Some(Mark::Fatal) => Fate::Live,
             Some(Mark::Failed) if went_on_anew && self.ended_in_order() => Fate::Survived,
             Some(Mark::Failed) if went_on_anew => Fate::Doubtful,

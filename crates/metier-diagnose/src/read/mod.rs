@@ -12,7 +12,7 @@ use metier_logs::{Chunk, LogFile, Source, TimeRange};
 
 use crate::rules::format::RuleFile;
 use crate::rules::index::Index;
-use crate::rules::pattern::{Line, find_any};
+use crate::rules::pattern::{Captures, Line, find_any};
 use observe::{Cut, Observer, Piece};
 use stream::Stream;
 
@@ -61,7 +61,7 @@ pub fn read(
             }
         }
         if current.is_some_and(|(_, skipped)| !skipped) {
-            pieces.into_iter().for_each(|piece| reading.add(piece));
+            pieces.into_iter().for_each(|piece| reading.add(rules, piece));
         }
     })?;
     reading.warnings = summary.warnings;
@@ -76,20 +76,39 @@ fn is_document(rules: &RuleFile, chunk: &Chunk) -> bool {
         && chunk.records().next().is_none_or(|first| first.time().is_none())
 }
 
+/// One spelling for a run, whichever line or path names it.
+fn named(rules: &RuleFile, mut identity: Captures) -> Captures {
+    for (name, value) in &mut identity.0 {
+        match (&**name, &rules.runs.prefix) {
+            ("application", Some(prefix)) if value.starts_with(|c: char| c.is_ascii_digit()) => {
+                value.insert_str(0, prefix)
+            }
+            ("attempt", _) => *value = value.trim_start_matches('0').to_owned(),
+            _ => {}
+        }
+    }
+    identity
+}
+
 impl Reading {
     fn open(&mut self, rules: &RuleFile, file: &LogFile) {
         let (text, lower) = (&file.name, &file.name.to_ascii_lowercase());
-        let identity =
-            find_any(&rules.runs.paths, Line { text, lower }).map(|found| found.captures).unwrap_or_default();
+        let identity = find_any(&rules.runs.paths, Line { text, lower })
+            .map(|found| named(rules, found.captures))
+            .unwrap_or_default();
         self.streams.push(Stream::new(file.name.as_str().into(), identity));
         self.files.push(file.name.clone());
     }
 
-    fn add(&mut self, piece: Piece) {
+    fn add(&mut self, rules: &RuleFile, piece: Piece) {
         let Some(last) = self.streams.last_mut() else { return };
-        let next = match piece.cut {
+        let cut = match piece.cut {
+            Cut::Identity(identity) => Cut::Identity(named(rules, identity)),
+            other => other,
+        };
+        let next = match cut {
             Cut::None => None,
-            Cut::Section(identity) => Some(Stream::new(last.file.clone(), identity)),
+            Cut::Section(identity) => Some(Stream::new(last.file.clone(), named(rules, identity))),
             Cut::Start if last.started => Some(Stream::new(last.file.clone(), last.origin.clone())),
             Cut::Start => None,
             // A line may name another run, as a client names the one that it submits; the file's own place decides.

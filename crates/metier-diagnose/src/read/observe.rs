@@ -109,6 +109,7 @@ impl<'r> Observer<'r> {
     fn entry(&mut self, mut entry: Entry) {
         let (mut candidates, mut lower) = (std::mem::take(&mut self.candidates), std::mem::take(&mut self.lower));
         let (mut incident, mut start, mut is_noise) = (Incident::default(), 0, false);
+        let ignored = self.rules.course.get(&Mark::Ignore).map_or(&[][..], Vec::as_slice);
         for said in said(entry.text) {
             self.index.candidates(said.text, &mut candidates);
             if candidates.is_empty() {
@@ -124,6 +125,9 @@ impl<'r> Observer<'r> {
                     continue;
                 }
                 let Some(Found { offset, captures }) = self.index.pattern(pattern).find(line) else { continue };
+                if target >= Target::Mark(Mark::Suspect) && find_any(ignored, line).is_some() {
+                    break;
+                }
                 matched = Some(target);
                 let at = Moment { line: (entry.line_at)(said.offset), time: entry.time };
                 let hit = |rule, captures| Hit {
@@ -157,7 +161,7 @@ impl<'r> Observer<'r> {
                             standing: Standing::Logged,
                         });
                     }
-                    Target::Mark(Mark::Ignore) => break,
+
                     Target::Mark(Mark::Noise) => is_noise = true,
                     Target::Mark(Mark::Done) => self.piece.stream.work.push((work_key(&captures), true)),
                     Target::Mark(mark) if mark > Mark::Fatal => self.piece.stream.course.note(mark, at),

@@ -11,7 +11,6 @@ use super::stream::Hit;
 use crate::expression::{number, quantity};
 use crate::rules::format::Rule;
 use crate::rules::pattern::Captures;
-use crate::rules::window;
 
 /// Past this many series in one log, the half with the smallest numbers goes.
 const MOST_SERIES: usize = 8192;
@@ -86,7 +85,7 @@ impl Series {
             sums: vec![0.0; rule.sum.len()],
             points: Vec::new(),
             stride: 1,
-            burst: rule.within.as_deref().and_then(window).map(burst),
+            burst: rule.within.as_deref().and_then(|text| quantity(text, "s")).map(|millis| burst(millis as i64)),
         }
     }
 

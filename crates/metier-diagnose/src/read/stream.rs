@@ -141,6 +141,10 @@ impl Stream {
         Self { file, identity: origin.clone(), origin, ..Self::default() }
     }
 
+    pub fn is_only_settings(&self) -> bool {
+        !self.settings.is_empty() && self.period.is_none() && self.incidents.is_empty() && !self.is_events
+    }
+
     pub fn saw(&mut self, time: Option<i64>) {
         if let Some(time) = time {
             self.period = Some(self.period.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));

@@ -48,6 +48,9 @@ pub struct Rule {
     pub fixes: Vec<Fix>,
     #[serde(skip_serializing)]
     pub sample: Samples,
+    /// How many times over a sample is read.
+    #[serde(skip_serializing)]
+    pub repeat: Option<u16>,
     /// Whether a user added it to the skill's.
     #[serde(skip)]
     pub added: bool,
@@ -157,6 +160,8 @@ impl Samples {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Runs {
+    /// Goes before an application's id that starts with a digit.
+    pub prefix: Option<String>,
     pub paths: Vec<Pattern>,
     pub lines: Vec<Pattern>,
     pub starts: Vec<Pattern>,
@@ -211,6 +216,7 @@ impl RuleFile {
             self.course.entry(mark).or_default().extend(patterns);
         }
         self.place.append(&mut other.place);
+        self.runs.prefix = other.runs.prefix.or(self.runs.prefix.take());
         self.runs.paths.append(&mut other.runs.paths);
         self.runs.lines.append(&mut other.runs.lines);
         self.runs.starts.append(&mut other.runs.starts);

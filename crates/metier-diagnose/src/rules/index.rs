@@ -20,7 +20,7 @@ pub enum Target {
     Rule(usize),
 }
 
-/// Every pattern that is tried on lines.
+/// Every pattern that is looked for. Those that only set a line aside are tried after another has matched.
 pub fn targets(file: &RuleFile) -> impl Iterator<Item = (Target, &Pattern)> {
     let lists = [
         (Target::Section, &file.runs.sections),
@@ -30,7 +30,12 @@ pub fn targets(file: &RuleFile) -> impl Iterator<Item = (Target, &Pattern)> {
         (Target::Place, &file.place),
     ];
     (lists.into_iter())
-        .chain(file.course.iter().map(|(mark, patterns)| (Target::Mark(*mark), patterns)))
+        .chain(
+            file.course
+                .iter()
+                .filter(|(mark, _)| **mark != Mark::Ignore)
+                .map(|(mark, patterns)| (Target::Mark(*mark), patterns)),
+        )
         .chain(file.rules.iter().enumerate().map(|(index, rule)| (Target::Rule(index), &rule.patterns)))
         .flat_map(|(target, patterns)| patterns.iter().map(move |pattern| (target, pattern)))
         .chain(file.settings.lines.iter().enumerate().map(|(index, line)| (Target::Setting(index), &line.pattern)))
@@ -46,7 +51,7 @@ pub struct Index<'r> {
 impl<'r> Index<'r> {
     pub fn new(file: &'r RuleFile) -> Self {
         let patterns: Vec<_> = targets(file).collect();
-        let mut users = IndexMap::<String, Vec<usize>, FxBuildHasher>::default();
+        let mut users = IndexMap::<&String, Vec<usize>, FxBuildHasher>::default();
         for (index, (_, pattern)) in patterns.iter().enumerate() {
             for literal in pattern.literals().unwrap_or_default() {
                 users.entry(literal).or_default().push(index);

@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use format::RuleFile;
-pub use validate::window;
 
 const LARGEST_FILE: u64 = 4 << 20;
 const CACHE_FILE: &str = "rules.json";

@@ -30,6 +30,8 @@ pub struct Pattern {
     written: Written,
     #[serde(skip)]
     matcher: OnceLock<Result<Matcher, String>>,
+    #[serde(skip)]
+    literals: OnceLock<Result<Vec<String>, String>>,
 }
 
 /// Text and its ASCII lower case, which has the same offsets.
@@ -98,6 +100,12 @@ impl Pattern {
 
     /// The first match in one line, or in several.
     pub fn find(&self, Line { text, lower }: Line) -> Option<Found> {
+        let is_uncompiled = matches!(self.written, Written::Regex { .. }) && self.matcher.get().is_none();
+        if is_uncompiled
+            && self.literals().is_ok_and(|literals| literals.iter().all(|literal| !lower.contains(literal)))
+        {
+            return None;
+        }
         let capture = |name: &Arc<str>, bytes: &[u8]| {
             let value = String::from_utf8_lossy(bytes);
             let value = if value.len() > LONGEST_CAPTURE {
@@ -129,7 +137,11 @@ impl Pattern {
     }
 
     /// Texts in lower case, of which every matching line holds one.
-    pub fn literals(&self) -> Result<Vec<String>, String> {
+    pub fn literals(&self) -> Result<&[String], String> {
+        self.literals.get_or_init(|| self.find_literals()).as_deref().map_err(String::clone)
+    }
+
+    fn find_literals(&self) -> Result<Vec<String>, String> {
         match &self.written {
             Written::Phrase(text) => {
                 let tokens = phrase::tokens(text)?;
@@ -202,7 +214,7 @@ mod tests {
     use super::*;
 
     fn literals(yaml: &str) -> Result<Vec<String>, String> {
-        metier_text::yaml::parse::<Pattern>(yaml).unwrap().literals()
+        metier_text::yaml::parse::<Pattern>(yaml).unwrap().literals().map(<[_]>::to_vec)
     }
 
     #[test]

@@ -19,7 +19,12 @@ pub fn validate(file: &RuleFile) -> Result<(), (Option<&str>, String)> {
     }
     let shared = || {
         targets(file).try_for_each(|(_, pattern)| pattern.literals().map(drop))?;
-        file.runs.paths.iter().chain(&file.settings.files).try_for_each(|pattern| pattern.check())?;
+        file.runs
+            .paths
+            .iter()
+            .chain(&file.settings.files)
+            .chain(file.course.values().flatten())
+            .try_for_each(|pattern| pattern.check())?;
         file.values.values().try_for_each(|formula| formula.check())?;
         check_texts("", None, &file.advice)
     };
@@ -33,7 +38,10 @@ fn check_rule(rule: &Rule, file_has_family: bool) -> Result<(), String> {
         (rule.patterns.is_empty() == rule.from.is_none(), "give either `match` or `from`"),
         (rule.title.is_empty() && rule.role != Role::Sign, "give a `title`"),
         (rule.family.is_none() && needs_family, "give a `family`"),
-        (rule.within.as_deref().is_some_and(|text| window(text).is_none()), "write `within` like 30s, 10min or 2h"),
+        (
+            rule.within.as_deref().is_some_and(|text| quantity(text, "s").is_none()),
+            "write `within` like 30s, 10m or 2h",
+        ),
     ] {
         if is_wrong {
             return Err(message.into());
@@ -54,10 +62,4 @@ fn check_texts(title: &str, chinese: Option<&str>, fixes: &[Fix]) -> Result<(), 
         fix.when.iter().try_for_each(|formula| formula.check())?;
         fix.levels().map(|(_, text)| text).chain(fix.zh.as_deref()).try_for_each(check_template)
     })
-}
-
-/// A rule's `within` in milliseconds. Here `m` is minutes, where in a capture it is a size.
-pub fn window(text: &str) -> Option<i64> {
-    let millis = if text.ends_with('m') { quantity(&format!("{text}in"), "") } else { quantity(text, "s") };
-    millis.map(|millis| millis as i64)
 }

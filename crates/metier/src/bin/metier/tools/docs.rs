@@ -26,7 +26,8 @@ pub fn run(tool: Tool) -> anyhow::Result<Outcome> {
             output::note(format_args!("{}{done} {total} {}", env::PROGRESS_PREFIX, label.text(language)));
         }
     };
-    let [cache, embeddings] = [env::CACHE_DIR, env::EMBEDDINGS_DIR].map(|name| std::env::var_os(name).map(PathBuf::from));
+    let [cache, embeddings] =
+        [env::CACHE_DIR, env::EMBEDDINGS_DIR].map(|name| std::env::var_os(name).map(PathBuf::from));
     let setup = Setup { cache: cache.as_deref(), embeddings: embeddings.as_deref(), progress: &progress };
     Ok(match tool {
         Tool::DocumentRetrieval => metier_docs::retrieve(&serde_json::from_value(parameters)?, setup),

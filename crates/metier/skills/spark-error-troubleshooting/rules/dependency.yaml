@@ -1,0 +1,348 @@
+family: dependency
+explains: [executor-lost, too-many-executor-failures, gateway-exited]
+rules:
+  - id: class-not-found
+    title: 'A class is missing from the class path{% if class %}: {{ class }}{% endif %}'
+    title_zh: 类路径中缺少类{% if class %}：{{ class }}{% endif %}
+    match:
+      - 'ClassNotFoundException: Class {class} not found'
+      - 'ClassNotFoundException: {class}'
+      - 'NoClassDefFoundError: {class}'
+      - 'Cannot find catalog plugin class'
+      - 'CANNOT_LOAD_FUNCTION_CLASS'
+      - 'UDT_CLASS_NOT_FOUND'
+    unless: ['Could not initialize class']
+    fixes:
+      - config: >-
+          Ship its jar with --jars or --packages, or build it into yours; for a class of your own check `provided`
+          scopes and shading.
+        zh: 用 --jars 或 --packages 提供对应的 jar，或打进自己的 jar；如果是自己的类，检查 provided 作用域和 shade 配置。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.ClassNotFoundException: com.example.geo.Grid
+
+  - id: main-class-not-found
+    title: The main class or the application's file was not found
+    title_zh: 找不到主类或应用文件
+    match:
+      - 'Failed to load class'
+      - 'Failed to load main class'
+      - 'Cannot load main class from JAR'
+      - 'Could not find or load main class'
+      - 'No main class set in JAR'
+      - "can't open file '"
+    unless: ['SLF4J']
+    explains: [class-not-found]
+    fixes:
+      - config: Check --class against `jar tf app.jar`, and put every option before the application's file.
+        zh: 用 `jar tf app.jar` 核对 --class，并把所有选项放在应用文件之前。
+    sample: |
+      Error: Failed to load class com.example.Nightly.
+
+  - id: data-source-missing
+    title: The connector{% if source %} for {{ source }}{% endif %} is not installed
+    title_zh: 缺少{% if source %} {{ source }} 的{% endif %}连接器
+    match:
+      - 'Failed to find data source: {source}'
+      - 'Failed to find the data source: {source}'
+      - 'DATA_SOURCE_NOT_FOUND'
+      - 'DATA_SOURCE_NOT_ENABLED'
+      - 'NOT_LOADED_SQL_FUNCTIONS_UNUSABLE'
+    explains: [class-not-found]
+    fixes:
+      - config: >-
+          Add it with --packages, built for your Spark{% if version %} {{ version }}{% endif %} and its Scala; in a
+          fat jar, merge META-INF/services.
+        zh: 用 --packages 添加与 Spark{% if version %} {{ version }}{% endif %} 及其 Scala 版本匹配的包；打 fat jar 时要合并 META-INF/services。
+    sample: |
+      Exception in thread "main" org.apache.spark.sql.AnalysisException: Failed to find data source: kafka. Please deploy the application as per the deployment section
+
+  - id: jdbc-driver-missing
+    title: The JDBC driver{% if class %} {{ class }}{% endif %} is not on the class path
+    title_zh: 类路径中没有 JDBC 驱动{% if class %} {{ class }}{% endif %}
+    match: ['ClassNotFoundException: {class}', 'No suitable driver']
+    with: ['DriverRegistry', 'No suitable driver', {re: '(?i)ClassNotFoundException: \S*(?:jdbc|postgresql)'}]
+    explains: [class-not-found]
+    fixes:
+      - config: Pass its jar with --jars and --driver-class-path, and name the class in option("driver", ...).
+        zh: 用 --jars 和 --driver-class-path 提供驱动 jar，并在 option("driver", ...) 中写明类名。
+    sample: |
+      Exception in thread "main" java.sql.SQLException: No suitable driver
+
+  - id: filesystem-missing
+    title: The connector for the file system{% if scheme %} {{ scheme }}{% endif %} is not installed
+    title_zh: 缺少文件系统{% if scheme %} {{ scheme }} {% endif %}的连接器
+    match:
+      - 'No FileSystem for scheme {scheme}'
+      - 'No FileSystem for scheme'
+      - 'Class org.apache.hadoop.fs.* not found'
+      - 'GoogleHadoopFileSystem not found'
+    explains: [class-not-found]
+    fixes:
+      - config: >-
+          Add hadoop-aws, hadoop-azure or gcs-connector in exactly your Hadoop's version; outside EMR write s3a://,
+          not s3://.
+        zh: 添加与 Hadoop 版本完全一致的 hadoop-aws、hadoop-azure 或 gcs-connector；EMR 之外要写 s3a:// 而不是 s3://。
+    sample: |
+      Exception in thread "main" java.lang.RuntimeException: java.lang.ClassNotFoundException: Class org.apache.hadoop.fs.s3a.S3AFileSystem not found
+
+  - id: scala-version
+    title: A jar was built for another Scala version than Spark's
+    title_zh: 某个 jar 的 Scala 版本与 Spark 的不一致
+    match:
+      - 'NoClassDefFoundError: scala/'
+      - 'ClassNotFoundException: scala.'
+      - 'NoSuchMethodError: scala.'
+      - "NoSuchMethodError: '* scala."
+    explains: [class-not-found, library-clash]
+    fixes:
+      - config: >-
+          Use jars whose suffix (_2.11, _2.12, _2.13) is the one that `spark-submit --version` prints; Spark 4 is 2.13
+          only.
+        zh: 使用后缀（_2.11、_2.12、_2.13）与 `spark-submit --version` 一致的 jar；Spark 4 只支持 2.13。
+    sample: |
+      Exception in thread "main" java.lang.NoClassDefFoundError: scala/collection/IterableOnce
+
+  - id: library-clash
+    title: 'Two versions of a library clash{% if member %}: {{ member }}{% endif %}'
+    title_zh: 同一个库的两个版本冲突{% if member %}：{{ member }}{% endif %}
+    match:
+      - 'NoSuchMethodError: {member...}'
+      - 'NoSuchFieldError'
+      - 'AbstractMethodError'
+      - 'IncompatibleClassChangeError'
+      - 'java.lang.VerifyError'
+      - 'java.lang.LinkageError'
+      - 'requires Jackson Databind version'
+      - 'Incompatible Jackson version'
+      - 'java.lang.IllegalAccessError'
+      - 'Multiple sources found for'
+      - 'MULTIPLE_DATA_SOURCES'
+      - 'ServiceConfigurationError'
+      - 'Invalid signature file digest'
+    fixes:
+      - code: >-
+          Build against the versions that Spark{% if version %} {{ version }}{% endif %} ships, or shade yours;
+          -verbose:class shows which jar was loaded.
+        zh: 按 Spark{% if version %} {{ version }}{% endif %} 自带的版本编译，或对自己的依赖做 shade；-verbose:class 可以看到实际加载的 jar。
+    sample: |
+      Exception in thread "main" java.lang.NoSuchMethodError: com.google.common.base.Preconditions.checkArgument(ZLjava/lang/String;Ljava/lang/Object;)V
+
+  - id: java-version
+    title: A class was compiled for another Java than the one running
+    title_zh: 类的编译版本与运行的 Java 不一致
+    match:
+      - 'UnsupportedClassVersionError'
+      - 'Unsupported class file major version'
+      - 'getSubject is supported only if'
+      - 'getSubject is not supported'
+    explains: [class-not-found]
+    fixes:
+      - operations: >-
+          Match JAVA_HOME to Spark (2.4: Java 8; 3.3 to 3.5: 8, 11 or 17; 4: 17 or 21), and compile with --release for
+          it.
+        zh: 让 JAVA_HOME 与 Spark 匹配（2.4：Java 8；3.3 至 3.5：8、11 或 17；4：17 或 21），并用对应的 --release 编译。
+    sample: |
+      Exception in thread "main" java.lang.UnsupportedClassVersionError: com/example/Nightly has been compiled by a more recent version of the Java Runtime (class file version 61.0)
+
+  - id: java-modules
+    title: Java 17's modules keep Spark out of the JDK's internals
+    title_zh: Java 17 的模块系统禁止 Spark 访问 JDK 内部
+    match: ['module java.base does not', 'InaccessibleObjectException', 'sun.misc.Unsafe or java.nio.DirectByteBuffer']
+    explains: [library-clash, class-not-found]
+    fixes:
+      - config: >-
+          Start through spark-submit 3.3 or later, or add --add-opens=java.base/PACKAGE=ALL-UNNAMED for the package
+          named.
+        zh: 用 3.3 及以上的 spark-submit 启动，或为报错的包添加 --add-opens=java.base/PACKAGE=ALL-UNNAMED。
+    sample: |
+      Exception in thread "main" java.lang.IllegalAccessError: class org.apache.spark.storage.StorageUtils$ cannot access class sun.nio.ch.DirectBuffer because module java.base does not export sun.nio.ch
+
+  - id: driver-executor-mismatch
+    title: The driver and the executors run different jars
+    title_zh: Driver 与 executor 使用的 jar 不一致
+    match: ['local class incompatible', 'cannot assign instance of']
+    fixes:
+      - operations: >-
+          Run the same Spark and Scala on both, and ship the application's jar with spark-submit or spark.jars.
+        zh: 两端使用相同的 Spark 和 Scala，并通过 spark-submit 或 spark.jars 分发应用 jar。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.io.InvalidClassException: org.apache.spark.rdd.RDD; local class incompatible: stream classdesc serialVersionUID = 41, local class serialVersionUID = 77
+
+  - id: python-module-missing
+    title: The Python module {{ module or 'named' }} is missing{% if stage %} on the executors{% endif %}
+    title_zh: '{% if stage %}Executor 上{% endif %}缺少 Python 模块 {{ module }}'
+    match:
+      - "No module named '{module}'"
+      - 'No module named {module}'
+      - 'PACKAGE_NOT_INSTALLED'
+      - 'must be installed; however'
+    unless: ['Arrow optimization failed', 'attempted Arrow optimization']
+    explains: [python-unpickling, python-worker-crash, python-worker-no-connect]
+    fixes:
+      - config: >-
+          Ship your own modules with --py-files, and packages as an environment: --archives env.tar.gz#env with
+          PYSPARK_PYTHON=./env/bin/python.
+        zh: 自己的模块用 --py-files 分发；第三方包打成环境：--archives env.tar.gz#env 并设置 PYSPARK_PYTHON=./env/bin/python。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.api.python.PythonException: Traceback (most recent call last):
+        File "job.py", line 9, in clean
+      ModuleNotFoundError: No module named 'geohash'
+
+  - id: python-package-clash
+    title: Python packages of versions that don't fit together
+    title_zh: Python 包的版本互不兼容
+    match:
+      - 'ImportError:'
+      - 'numpy.dtype size changed'
+      - "module 'numpy' has no attribute"
+      - 'was removed in the NumPy 2'
+      - "has no attribute 'iteritems'"
+      - "Can't get attribute * on <module 'pandas"
+      - "Can't get attribute * on <module 'pyspark.cloudpickle"
+      - 'compiled using NumPy 1.x'
+      - 'UNSUPPORTED_PACKAGE_VERSION'
+      - 'an integer is required (got type bytes)'
+      - 'code() argument '
+      - 'code expected at'
+    unless: ['No module named', 'must be installed']
+    explains: [python-pickling, python-unpickling, python-worker-crash]
+    fixes:
+      - operations: >-
+          Pin versions that this PySpark{% if version %} ({{ version }}){% endif %} supports, and build one
+          environment for the driver and the executors.
+        zh: 固定为当前 PySpark{% if version %}（{{ version }}）{% endif %}支持的版本，并让 driver 和 executor 使用同一个环境。
+    sample: |
+      Traceback (most recent call last):
+        File "job.py", line 14, in <module>
+      AttributeError: 'DataFrame' object has no attribute 'iteritems'
+
+  - id: python-version-mismatch
+    title: The workers run another Python than the driver
+    title_zh: Worker 与 driver 的 Python 版本不同
+    match: ['Python in worker has different version', 'PYTHON_VERSION_MISMATCH']
+    fixes:
+      - config: Point PYSPARK_PYTHON and PYSPARK_DRIVER_PYTHON (or spark.pyspark.python) at the same minor version.
+        zh: 让 PYSPARK_PYTHON 和 PYSPARK_DRIVER_PYTHON（或 spark.pyspark.python）指向相同的次版本。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.api.python.PythonException: Traceback (most recent call last):
+        File "job.py", line 9, in clean
+      RuntimeError: Python in worker has different version 3.9 than that in driver 3.11, PySpark cannot run with different minor versions.
+
+  - id: program-not-found
+    title: The program {{ program }} doesn't exist or can't be run on that node
+    title_zh: 节点上不存在或无法运行程序 {{ program }}
+    match: ['Cannot run program "{program...}"', '{program} is not set']
+    with: ['error=2,', 'error=13,', 'error=8,', 'JAVA_HOME']
+    where: program == 'JAVA_HOME' or '/' in program or 'python' in program|lower or program == 'Rscript'
+    explains: [permission-denied, file-gone]
+    fixes:
+      - config: >-
+          Set spark.pyspark.python (or JAVA_HOME) to a path that exists on every node, or ship the environment with
+          --archives.
+        zh: 把 spark.pyspark.python（或 JAVA_HOME）设为每个节点都存在的路径，或用 --archives 分发环境。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.io.IOException: Cannot run program "/opt/env/bin/python": error=2, No such file or directory
+
+  - id: jvm-side-missing
+    title: Python calls a JVM class that is missing or of another version
+    title_zh: Python 调用的 JVM 类不存在或版本不同
+    match:
+      - "'JavaPackage' object is not callable"
+      - 'does not exist in the JVM'
+      - 'Constructor org.apache.spark* does not exist'
+    explains: [py4j-wrong-argument]
+    fixes:
+      - config: >-
+          Add the library's jar with --packages, and install the pyspark whose version is the cluster's{% if version
+          %} ({{ version }}){% endif %}.
+        zh: 用 --packages 添加该库的 jar，并安装与集群版本{% if version %}（{{ version }}）{% endif %}一致的 pyspark。
+    sample: |
+      Traceback (most recent call last):
+        File "job.py", line 14, in <module>
+      TypeError: 'JavaPackage' object is not callable
+
+  - id: package-not-resolved
+    title: A package in --packages could not be downloaded
+    title_zh: --packages 中的包下载失败
+    match:
+      - 'unresolved dependency:'
+      - 'UNRESOLVED DEPENDENCIES'
+      - '[download failed:'
+      - 'Could not find a version that satisfies'
+      - 'No matching distribution found'
+    fixes:
+      - config: >-
+          Check the coordinates and their Scala suffix; with no internet, use --repositories or pass the files with
+          --jars.
+        zh: 核对坐标及其 Scala 后缀；没有外网时用 --repositories，或用 --jars 直接提供文件。
+    sample: |
+      Exception in thread "main" java.lang.RuntimeException: [unresolved dependency: io.delta#delta-spark_2.11;3.2.0: not found]
+
+  - id: native-library
+    title: A native library is missing or doesn't fit this machine
+    title_zh: 本地库缺失或与机器不兼容
+    match:
+      - 'UnsatisfiedLinkError'
+      - 'native snappy library not available'
+      - 'cannot open shared object file'
+      - 'CODEC_NOT_AVAILABLE'
+      - 'HADOOP_HOME and hadoop.home.dir are unset'
+      - 'version `GLIBC'
+      - 'Compression codec * not found'
+    unless: ['WARN Shell', 'InstanceBuilder', 'NativeCodeLoader']
+    explains: [class-not-found, python-package-clash, file-gone]
+    fixes:
+      - operations: >-
+          Install it on every node or in the image, for that architecture; a noexec /tmp needs another java.io.tmpdir.
+        zh: 在每个节点或镜像中安装对应架构的库；/tmp 以 noexec 挂载时需另设 java.io.tmpdir。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.UnsatisfiedLinkError: /tmp/snappy-1.1.8-libsnappyjava.so: failed to map segment from shared object
+
+  - id: extension-not-configured
+    title: The session lacks the SQL extension or catalog of Delta, Iceberg or Hive
+    title_zh: 会话没有配置 Delta、Iceberg 或 Hive 的扩展或 catalog
+    match:
+      - 'DELTA_CONFIGURE_SPARK_SESSION'
+      - 'requires the SparkSession to be configured with'
+      - 'MERGE INTO TABLE is not supported temporarily'
+      - 'Hive support is required to'
+    fixes:
+      - config: >-
+          Set spark.sql.extensions and spark.sql.catalog.* as the format's guide says (or enableHiveSupport) before
+          the session starts.
+        zh: 在会话启动前，按该格式的文档设置 spark.sql.extensions 和 spark.sql.catalog.*（或 enableHiveSupport）。
+    sample: |
+      Exception in thread "main" java.lang.UnsupportedOperationException: MERGE INTO TABLE is not supported temporarily.
+
+  - id: table-protocol-newer
+    title: The table or metastore needs another client version
+    title_zh: 表或 metastore 要求其他版本的客户端
+    match:
+      - 'InvalidProtocolVersionException'
+      - 'DELTA_UNSUPPORTED_FEATURES_FOR'
+      - 'DELTA_INVALID_PROTOCOL_VERSION'
+      - 'Cannot read unsupported version'
+      - "Invalid method name: '"
+      - 'Hive Schema version * does not match'
+    explains: [metastore-unreachable]
+    fixes:
+      - config: >-
+          Upgrade the Delta or Iceberg library; for Hive set spark.sql.hive.metastore.version and
+          spark.sql.hive.metastore.jars.
+        zh: 升级 Delta 或 Iceberg 库；Hive 则设置 spark.sql.hive.metastore.version 和 spark.sql.hive.metastore.jars。
+    sample: |
+      Exception in thread "main" org.apache.thrift.TApplicationException: Invalid method name: 'get_table_req'
+
+  - id: gateway-exited
+    role: symptom
+    title: Python could not start the JVM
+    title_zh: Python 无法启动 JVM
+    match: ['Java gateway process exited', 'JAVA_GATEWAY_EXITED']
+    explains: [python-driver-error]
+    fixes:
+      - operations: Check `java -version` and JAVA_HOME, and run spark-submit by hand to see its own error.
+        zh: 检查 `java -version` 和 JAVA_HOME，并手动运行 spark-submit 查看它自己的报错。
+    sample: |
+      Traceback (most recent call last):
+        File "job.py", line 14, in <module>
+      RuntimeError: Java gateway process exited before sending its port number

@@ -1,0 +1,406 @@
+family: resource
+explains: [executor-lost, executor-killed, container-exit-137, heartbeat-timeout, fetch-failed, shuffle-output-missing, shuffle-connection-lost, too-many-executor-failures, no-resources-offered, rpc-timeout]
+rules:
+  - id: no-resources-offered
+    role: symptom
+    title: The job waits for executors that the cluster doesn't give it
+    title_zh: 作业一直在等待集群分配 executor
+    match: ['Initial job has not accepted any resources']
+    when: not task_time or task_time.last_time < last_time
+    fixes:
+      - config: >-
+          Ask for no more than one node has free: spark.executor.memory{% if executor_heap %} ({{ executor_heap|size
+          }}){% endif %} and spark.executor.cores{% if cores %} ({{ cores }}){% endif %}.
+        zh: 申请量不要超过单个节点的空闲资源：spark.executor.memory{% if executor_heap %}（{{ executor_heap|size }}）{% endif %} 和 spark.executor.cores{% if cores %}（{{ cores }}）{% endif %}。
+      - operations: >-
+          In the cluster's UI check that workers are alive, who holds their cores, and that they can reach
+          spark.driver.host.
+        zh: 在集群 UI 中确认 worker 存活、资源被谁占用，以及它们能否访问 spark.driver.host。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSchedulerImpl: Initial job has not accepted any resources; check your cluster UI to ensure that workers are registered and have sufficient resources
+
+  - id: request-above-maximum
+    title: An executor or driver asks for more than any node may give{% if limit %} ({{ limit }} MiB){% endif %}
+    title_zh: Executor 或 driver 的申请量超过了单节点上限{% if limit %}（{{ limit }} MiB）{% endif %}
+    match:
+      - 'is above the max threshold ({limit} MB)'
+      - 'Asked to launch cluster with {limit} M'
+      - 'InvalidResourceRequestException'
+      - 'requires more resource than any of Workers'
+      - 'usage per Container is'
+    fixes:
+      - config: >-
+          Lower spark.executor.memory{% if limit %} to {{ (limit|number * 0.85)|int }}m{% endif %} or the cores, so
+          that they fit with the overhead; or raise the node's limit (yarn.scheduler.maximum-allocation-mb).
+        zh: 调低 spark.executor.memory{% if limit %} 到 {{ (limit|number * 0.85)|int }}m{% endif %} 或核数，使其加上堆外开销后不超限；或提高节点上限（yarn.scheduler.maximum-allocation-mb）。
+    sample: |
+      Exception in thread "main" java.lang.IllegalArgumentException: Required executor memory (16384), overhead (1638 MB), and PySpark memory (0 MB) is above the max threshold (12288 MB) of this cluster!
+
+  - id: queue-full
+    title: The YARN queue has no room to start the application
+    title_zh: YARN 队列没有资源来启动应用
+    match:
+      - 'AM resource limit exceeded'
+      - 'AM limit exceeded'
+      - 'cannot accept submission of application'
+      - 'as cluster resource is empty'
+      - "Queue's AM resource limit"
+      - 'exceeds maximum AM resource allowed'
+    when: not task_time and not application_running
+    fixes:
+      - operations: Wait, use another queue, or raise yarn.scheduler.capacity.maximum-am-resource-percent.
+        zh: 等待、换用其他队列，或调大 yarn.scheduler.capacity.maximum-am-resource-percent。
+    sample: |
+      25/03/04 02:11:09 INFO Client: diagnostics: Application is added to the scheduler and is not yet activated. Queue's AM resource limit exceeded.
+
+  - id: application-running
+    role: sign
+    match: ['(state: RUNNING)', '(state: FINISHED)', '(state: FAILED)']
+
+  - id: stuck-accepted
+    role: symptom
+    title: YARN accepted the application but doesn't start it
+    title_zh: YARN 已接受应用，但一直没有启动
+    match: ['(state: ACCEPTED)']
+    when: (count >= 60 or (count >= 3 and span >= 120000)) and not application_running and not task_time
+    lasting: true
+    fixes:
+      - operations: '`yarn application -status ID` says what it waits for; check the queue and that nodes are healthy.'
+        zh: '`yarn application -status ID` 会说明它在等什么；检查队列和节点健康状况。'
+    sample: |
+      25/03/04 02:00:01 INFO Client: Application report for application_1741000000000_0007 (state: ACCEPTED)
+      25/03/04 02:05:01 INFO Client: Application report for application_1741000000000_0007 (state: ACCEPTED)
+      25/03/04 02:11:09 INFO Client: Application report for application_1741000000000_0007 (state: ACCEPTED)
+
+  - id: queue-refused
+    title: "YARN refuses the queue: it doesn't exist, or the user may not use it"
+    title_zh: YARN 拒绝了该队列：队列不存在，或用户无权使用
+    match:
+      - 'to unknown queue'
+      - 'cannot submit applications to queue'
+      - 'to non-leaf queue'
+      - 'does not have permission to submit'
+    explains: [permission-denied]
+    fixes:
+      - config: >-
+          Set --queue{% if 'spark.yarn.queue' in given %} (now {{ given['spark.yarn.queue'] }}){% endif %} to a leaf
+          queue that `mapred queue -showacls` allows.
+        zh: 把 --queue{% if 'spark.yarn.queue' in given %}（当前 {{ given['spark.yarn.queue'] }}）{% endif %} 设为 `mapred queue -showacls` 中允许的叶子队列。
+    sample: |
+      Exception in thread "main" org.apache.hadoop.yarn.exceptions.YarnException: Failed to submit application_1741000000000_0007 to YARN : Application submitted by user etl to unknown queue: night
+
+  - id: preempted
+    title: The scheduler took containers away for other work
+    title_zh: 调度器为其他作业抢占了容器
+    match:
+      - 'preempted by scheduler'
+      - 'was preempted'
+      - 'Exit status: -102'
+      - 'Preempted in order to admit'
+      - 'Preempted by '
+      - 'exitCode: -102'
+    explains: [pod-deleted]
+    fixes:
+      - operations: Run within the queue's guaranteed share, or at a higher priority.
+        zh: 在队列的保障份额内运行，或提高优先级。
+    sample: |
+      25/03/04 02:11:09 ERROR YarnScheduler: Lost executor 6 on worker-4: Container container_1741000000000_0007_01_000009 on host: worker-4 was preempted.
+
+  - id: node-lost
+    title: 'A node was taken away: a spot instance reclaimed, a scale-down or a failure'
+    title_zh: 节点被回收：Spot 实例回收、缩容或故障
+    match:
+      - {re: '(?i)released on a \*?lost\*? node'}
+      - 'Exit status: -100'
+      - 'exitCode: -100'
+      - 'spot instance preemption'
+      - 'spot instance kill'
+      - 'Spot Instance interruption'
+      - 'Executor decommission'
+      - 'worker decommissioned'
+      - 'imminent node shutdown'
+      - 'worker lost:'
+      - 'SPOT_INSTANCE_TERMINATION'
+      - 'Reason: worker lost'
+      - 'instances were terminated due to'
+    explains: [pod-deleted, shuffle-service-unreachable, checkpoint-block-lost]
+    fixes:
+      - operations: >-
+          Keep the driver and some workers on on-demand nodes, and use several instance types; check the node's state
+          for a full disk.
+        zh: Driver 和部分 worker 使用按需实例，并混用多种机型；同时检查该节点是否因磁盘写满而下线。
+      - config: >-
+          Set spark.decommission.enabled=true and spark.storage.decommission.enabled=true to move shuffle data off in
+          time.
+        zh: 设置 spark.decommission.enabled=true 和 spark.storage.decommission.enabled=true，以便及时迁走 shuffle 数据。
+        when: conf['spark.decommission.enabled']|lower != 'true'
+    sample: |
+      25/03/04 02:11:09 ERROR YarnScheduler: Lost executor 5 on worker-1: Container marked as failed. Exit status: -100. Diagnostics: Container released on a *lost* node.
+
+  - id: pod-evicted
+    title: Kubernetes evicted a pod from a node under pressure
+    title_zh: 节点资源紧张，Pod 被 Kubernetes 驱逐
+    match: ['reason: Evicted', 'The node was low on resource', 'EvictionByEvictionAPI']
+    explains: [pod-deleted]
+    fixes:
+      - config: Request what the pods really use (spark.executor.memoryOverhead), and give them a higher priority class.
+        zh: 按 Pod 的真实用量申请资源（spark.executor.memoryOverhead），并提高其优先级。
+    sample: |
+      25/03/04 02:11:09 ERROR TaskSchedulerImpl: Lost executor 2 on 10.2.0.9: The API gave the following brief reason: Evicted
+
+  - id: pod-deleted
+    role: symptom
+    title: An executor's pod was deleted from outside, as by an autoscaler
+    title_zh: Executor 的 Pod 被外部删除，例如自动扩缩容
+    match: ['was deleted by a user or the framework', 'was not found in the cluster']
+    explains: [executor-lost, fetch-failed, shuffle-output-missing, too-many-executor-failures]
+    fixes:
+      - operations: '`kubectl get events` names who; annotate the pods safe-to-evict=false or do-not-disrupt.'
+        zh: '`kubectl get events` 可以看到是谁删除的；给 Pod 加上 safe-to-evict=false 或 do-not-disrupt 注解。'
+    sample: |
+      25/03/04 02:11:09 ERROR TaskSchedulerImpl: Lost executor 4 on 10.2.0.7: The executor with id 4 was deleted by a user or the framework.
+
+  - id: namespace-quota
+    title: The namespace's quota refuses the pods
+    title_zh: 命名空间的配额拒绝了 Pod
+    match: ['exceeded quota:', 'failed quota: ']
+    explains: [service-account-forbidden]
+    fixes:
+      - config: >-
+          Fit the executors into `kubectl describe quota`; if it wants limits, set
+          spark.kubernetes.executor.limit.cores.
+        zh: 让 executor 总量不超过 `kubectl describe quota` 的配额；配额要求 limits 时设置 spark.kubernetes.executor.limit.cores。
+    sample: |
+      25/03/04 02:11:09 WARN ExecutorPodsSnapshotsStoreImpl: Exception when notifying snapshot subscriber.
+      io.fabric8.kubernetes.client.KubernetesClientException: pods "etl-exec-3" is forbidden: exceeded quota: compute, requested: requests.cpu=4
+
+  - id: service-account-forbidden
+    title: The driver's service account may not manage pods
+    title_zh: Driver 的 service account 没有管理 Pod 的权限
+    match: ['is forbidden: User "system:', "Configured service account doesn't have access"]
+    fixes:
+      - config: >-
+          Set spark.kubernetes.authenticate.driver.serviceAccountName to an account whose role covers pods, services,
+          configmaps and volume claims.
+        zh: 把 spark.kubernetes.authenticate.driver.serviceAccountName 设为有权管理 pods、services、configmaps 和 PVC 的账号。
+    sample: |
+      Exception in thread "main" io.fabric8.kubernetes.client.KubernetesClientException: pods "etl-driver" is forbidden: User "system:serviceaccount:batch:default" cannot get resource "pods"
+
+  - id: pod-unschedulable
+    title: No node has room for the pods, or fits their selectors
+    title_zh: 没有节点能容纳 Pod，或满足其调度条件
+    match: ['nodes are available:', 'FailedScheduling', 'unbound immediate PersistentVolumeClaims']
+    fixes:
+      - config: >-
+          Lower spark.kubernetes.executor.request.cores or the memory, check selectors and tolerations, or add nodes.
+        zh: 调低 spark.kubernetes.executor.request.cores 或内存，检查节点选择器和容忍度，或增加节点。
+    sample: |
+      Warning  FailedScheduling  2m  default-scheduler  0/6 nodes are available: 6 Insufficient cpu.
+
+  - id: image-pull
+    title: Kubernetes can't pull the image
+    title_zh: Kubernetes 无法拉取镜像
+    match: ['ImagePullBackOff', 'ErrImagePull']
+    fixes:
+      - config: Check spark.kubernetes.container.image and spark.kubernetes.container.image.pullSecrets.
+        zh: 检查 spark.kubernetes.container.image 和 spark.kubernetes.container.image.pullSecrets。
+    sample: |
+      25/03/04 02:11:09 INFO LoggingPodStatusWatcherImpl: State changed, new state:
+      	 pending reason: ImagePullBackOff
+
+  - id: cloud-capacity
+    title: The cloud has no capacity or quota for the cluster
+    title_zh: 云平台没有足够的容量或配额
+    match:
+      - 'InsufficientInstanceCapacity'
+      - 'CLOUD_PROVIDER_LAUNCH_FAILURE'
+      - 'ConcurrentRunsExceededException'
+      - 'ResourceNumberLimitExceeded'
+      - 'ApplicationMaxCapacityExceeded'
+      - 'exceeded maximumCapacity'
+      - 'VcpuLimitExceeded'
+      - 'CLOUD_PROVIDER_RESOURCE_STOCKOUT'
+      - 'enough free addresses'
+      - 'InsufficientFreeAddresses'
+      - 'ServiceQuotaExceededException'
+      - 'Exceeded maximum concurrent'
+    fixes:
+      - operations: Use another instance type, zone or subnet, run fewer jobs at once, or have the quota raised.
+        zh: 更换机型、可用区或子网，减少同时运行的作业，或申请提高配额。
+    sample: |
+      25/03/04 02:11:09 ERROR ExecutorAllocator: ApplicationMaxCapacityExceededException: Worker could not be allocated as the application has exceeded maximumCapacity settings
+
+  - id: manager-unreachable
+    title: The cluster manager is out of reach
+    title_zh: 连不上集群管理器
+    match:
+      - 'All masters are unresponsive'
+      - 'Failed to connect to master'
+      - 'Retrying connect to server: *:8032'
+      - ':8032 failed on '
+      - 'Could not parse Master URL'
+      - 'A master URL must be set'
+    when: not task_time and not application_running
+    fixes:
+      - config: >-
+          Check --master{% if 'spark.master' in given %} ({{ given['spark.master'] }}){% endif %}, HADOOP_CONF_DIR,
+          and that the master runs and its port is open.
+        zh: 检查 --master{% if 'spark.master' in given %}（{{ given['spark.master'] }}）{% endif %} 和 HADOOP_CONF_DIR，确认 master 在运行且端口可达。
+    sample: |
+      25/03/04 02:11:09 ERROR StandaloneSchedulerBackend: Application has been killed. Reason: All masters are unresponsive! Giving up.
+
+  - id: driver-cannot-bind
+    title: The driver can't open a port on its address
+    title_zh: Driver 无法在其地址上打开端口
+    match: ["Service '{service}' failed after", 'Cannot assign requested address']
+    unless: ['Attempting port']
+    fixes:
+      - config: >-
+          Set spark.driver.bindAddress to an address of this machine, and spark.port.maxRetries=100 where many drivers
+          share it.
+        zh: 把 spark.driver.bindAddress 设为本机地址；多个 driver 共用一台机器时设置 spark.port.maxRetries=100。
+    sample: |
+      Exception in thread "main" java.net.BindException: Cannot assign requested address: Service 'sparkDriver' failed after 16 retries (on a random free port)!
+
+  - id: context-not-started-in-time
+    title: In cluster mode the program did not start a SparkContext on YARN in time
+    title_zh: Cluster 模式下，程序没有按时在 YARN 上创建 SparkContext
+    match:
+      - 'Futures timed out after [100000 milliseconds]'
+      - 'SparkContext did not initialize after waiting'
+      - 'User did not initialize spark context'
+      - 'Failed to connect to driver!'
+    fixes:
+      - code: >-
+          Create the session first and set no master in code; in client mode the cluster must be able to reach the
+          driver.
+        zh: 先创建会话，且不要在代码里设置 master；client 模式下集群必须能访问 driver。
+    sample: |
+      25/03/04 02:11:09 ERROR ApplicationMaster: Uncaught exception:
+      java.util.concurrent.TimeoutException: Futures timed out after [100000 milliseconds]
+
+  - id: killed-from-outside
+    title: Someone, or a time limit, stopped the application
+    title_zh: 应用被人为终止，或因超时被终止
+    match:
+      - 'was killed by user'
+      - 'Application killed by user'
+      - 'Master removed our application: KILLED'
+      - 'killed due to exceeding its lifetime'
+      - 'Application is killed by ResourceManager as it has exceeded'
+      - 'active on the node longer than the specified deadline'
+      - 'Kill application application_'
+    fixes:
+      - operations: >-
+          The ResourceManager's or scheduler's audit log says who; if it was a time limit, raise it or speed the job
+          up.
+        zh: ResourceManager 或调度系统的审计日志会记录操作者；如果是超时，放宽时限或优化作业。
+    sample: |
+      25/03/04 02:11:09 ERROR Client: Application diagnostics message: Application application_1741000000000_0007 was killed by user ops at 10.0.0.9
+
+  - id: nodes-excluded
+    role: symptom
+    title: Every executor or node is excluded after earlier failures
+    title_zh: 因之前的失败，所有 executor 或节点都被排除
+    match:
+      - 'cannot run anywhere due to node and executor'
+      - 'all available nodes are blacklisted'
+      - 'all available nodes are excluded'
+    fixes:
+      - operations: Mend the earlier failure on those nodes, or add executors.
+        zh: 先解决这些节点上更早的失败，或增加 executor。
+    sample: |
+      Exception in thread "main" org.apache.spark.SparkException: Job aborted due to stage failure: Aborting TaskSet 2.0 because task 3 (partition 3) cannot run anywhere due to node and executor excludeOnFailure.
+
+  - id: too-few-slots
+    title: Tasks need more cores, GPUs or slots than the executors have
+    title_zh: 任务需要的核、GPU 或槽位超过了 executor 所能提供的
+    match:
+      - 'BarrierJobSlotsNumberCheckFailed'
+      - 'requires more slots than the total number'
+      - 'has to be >= the number of cpus per task'
+      - 'must be >= spark.task.cpus'
+      - 'No executor resource configs were'
+      - 'CONCURRENT_SCHEDULER_INSUFFICIENT_SLOT'
+    fixes:
+      - config: >-
+          Keep spark.task.cpus within spark.executor.cores, and a barrier stage's partitions within the total slots.
+        zh: spark.task.cpus 不能超过 spark.executor.cores，barrier stage 的分区数不能超过总槽位。
+    sample: |
+      Exception in thread "main" org.apache.spark.SparkException: The number of cores per executor (=1) has to be >= the number of cpus per task = 2.
+
+  - id: allocation-misconfigured
+    title: The settings for dynamic allocation contradict each other
+    title_zh: 动态资源分配的配置互相矛盾
+    match:
+      - 'Dynamic allocation of executors requires'
+      - 'must between min executor number'
+      - 'must be less than or equal to spark.dynamicAllocation.maxExecutors'
+    fixes:
+      - config: >-
+          Set spark.dynamicAllocation.shuffleTracking.enabled=true, and keep the executor count between the minimum
+          and the maximum.
+        zh: 设置 spark.dynamicAllocation.shuffleTracking.enabled=true，并让 executor 数量介于最小值和最大值之间。
+    sample: |
+      Exception in thread "main" org.apache.spark.SparkException: Dynamic allocation of executors requires the external shuffle service.
+
+  - id: open-file-limit
+    title: The process hit its limit of open files
+    title_zh: 进程打开的文件数达到上限
+    match: ['Too many open files']
+    explains: [shuffle]
+    fixes:
+      - operations: Raise `ulimit -n` to 65536 for Spark's user, and close the files and connections that tasks open.
+        zh: 把 Spark 用户的 `ulimit -n` 提高到 65536，并关闭任务中打开的文件和连接。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.io.FileNotFoundException: /tmp/blockmgr-1f/3a/temp_shuffle_9c (Too many open files)
+
+  - id: thread-limit
+    title: The process can't start another thread
+    title_zh: 进程无法再创建线程
+    match: ['unable to create new native thread', 'unable to create native thread', "can't start new thread"]
+    explains: [memory]
+    fixes:
+      - operations: >-
+          Raise `ulimit -u` or the pod's PID limit, and look for clients or pools that are created for each row and
+          never closed.
+        zh: 提高 `ulimit -u` 或 Pod 的 PID 上限，并排查逐行创建却不关闭的客户端或线程池。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.OutOfMemoryError: unable to create native thread: possibly out of memory or process/resource limits reached
+
+  - id: jvm-crash
+    role: symptom
+    title: A JVM crashed in native code
+    title_zh: JVM 在本地代码中崩溃
+    match:
+      - 'fatal error has been detected by the Java Runtime'
+      - 'Exit status: 134'
+      - 'exited with code 134'
+      - 'exit code 134('
+    explains: [executor-lost, fetch-failed, shuffle-output-missing, driver-gone]
+    fixes:
+      - operations: Read the problematic frame in hs_err_pid*.log, and change that library or the JDK.
+        zh: 查看 hs_err_pid*.log 中的 Problematic frame，更换对应的库或 JDK。
+    sample: |
+      # A fatal error has been detected by the Java Runtime Environment:
+
+  - id: too-many-executor-failures
+    role: symptom
+    title: So many executors failed that the application was ended
+    title_zh: Executor 失败次数过多，应用被终止
+    match: ['Max number of executor failures', 'Master removed our application: FAILED']
+    fixes:
+      - operations: The cause is in the log of the first executor that failed.
+        zh: 原因在第一个失败的 executor 的日志里。
+    sample: |
+      25/03/04 02:11:09 INFO ApplicationMaster: Final app status: FAILED, exitCode: 11, (reason: Max number of executor failures (6) reached)
+
+  - id: executor-lost
+    role: symptom
+    title: An executor was lost
+    title_zh: Executor 丢失
+    match: ['ExecutorLostFailure', 'Lost executor {id} on ', 'Container marked as failed', 'Container from a bad node']
+    unless: ['killed by driver', 'Executor killed by driver', 'has been idle']
+    explains: [too-many-executor-failures, nodes-excluded, retry-finds-file]
+    sample: |
+      25/03/04 02:11:09 ERROR TaskSchedulerImpl: Lost executor 1 on worker-2: Remote RPC client disassociated.

@@ -1,0 +1,163 @@
+# How a Spark log tells the course of a run.
+course:
+  fatal:
+    - 'Exception in thread "main"'
+    - 'User class threw exception'
+    - 'User application exited with'
+    - 'Final app status: FAILED'
+    - 'finished with failed status'
+    - 'Application diagnostics message'
+    - 'YARN application has exited unexpectedly'
+    - 'Error initializing SparkContext'
+    - 'Application has been killed'
+    - '] terminated with error'
+    - 'ApplicationMaster: Uncaught exception'
+    - '^Error in query:'
+    - '^Error: Failed to load class'
+    - 'ProcessLauncher: Error from Python'
+    - 'ProcessLauncher: Exception in User Class'
+    - 'Error Category:'
+  failed:
+    - 'Job aborted due to stage failure'
+    - 'times; aborting job'
+    - 'Job {job} failed: *, took '
+    - 'Aborting job {job}'
+    - 'User Code Stack Trace'
+    - '"Result":"JobFailed"'
+    - '"SparkListenerSQLExecutionEnd*"errorMessage":"{word} '
+  raised: ['^Traceback (most recent call last)', '^py4j.protocol.Py4JJavaError']
+  lost: ['Lost task {task}.* in stage {stage} ', 'Exception in task {task}.* in stage {stage} ']
+  done: ['Finished task {task}.* in stage {stage} ']
+  suspect: ['Exception', 'Error:']
+  began: ['Starting job: ', 'Got map stage job', '"SparkListenerJobStart"']
+  finished: ['Job {job} finished: *, took ', 'Map stage job {job} finished', '"Result":"JobSucceeded"']
+  succeeded: ['Final app status: SUCCEEDED', 'final status: SUCCEEDED', 'phase: Succeeded']
+  stopping:
+    - 'Invoking stop() from shutdown hook'
+    - 'SparkContext is stopping with'
+    - 'Stopped Spark web UI'
+    - 'Successfully stopped SparkContext'
+    - 'Driver commanded a shutdown'
+    - 'Shutdown hook called'
+    - 'RECEIVED SIGNAL TERM'
+    - '"SparkListenerApplicationEnd"'
+  noise:
+    - '): TaskKilled ('
+    - 'TaskCommitDenied'
+    - 'CommitDeniedException'
+    - 'Could not find CoarseGrainedScheduler'
+    - 'RpcEnv already stopped'
+    - 'Exception while deleting Spark temp dir'
+    - 'Kubernetes client has been closed'
+    - 'too old resource version'
+    - 'Failed to get database *, returning NoSuchObjectException'
+    - 'Error while looking for metadata directory'
+    - 'Assume no metadata directory'
+    - 'Failed to locate the winutils binary'
+    - 'Did not find winutils.exe'
+    - 'Exception when trying to compute pagesize'
+    - 'Failed to load implementation from'
+    - 'Whole-stage codegen disabled for plan'
+    - 'falling back to interpreter mode'
+    - '"SparkListenerJobStart"'
+  # Rows that show() printed, and command lines with options such as -XX:OnOutOfMemoryError.
+  ignore: ['^|*|', '^Spark Executor Command:', '/bin/java -server']
+place:
+  - 'Lost task {task}.* in stage {stage}.*) ({host} executor {executor})'
+  - 'Lost task {task}.* in stage {stage}.*, {host}, executor {executor})'
+  - 'Lost task {task}.* in stage {stage}.'
+  - 'Exception in task {task}.* in stage {stage}.'
+  - 'Task {task} in stage {stage}.* times; aborting job'
+  - 'due to stage failure: Task {task} in stage {stage}.'
+  - 'due to stage failure: *Stage {stage} ('
+  - 'Lost executor {executor} on {host}:'
+runs:
+  prefix: application_
+  paths:
+    - {re: 'container_(?:e\d+_)?(?<application>\d+_\d+)_(?<attempt>\d+)_\d+'}
+    - {re: 'application_(?<application>\d+_\d+)'}
+    - 'eventlog_v2_{application}/'
+  sections: [{re: '^Container: container_(?:e\d+_)?(?<application>\d+_\d+)_(?<attempt>\d+)_\d+'}]
+  starts: ['Running Spark version']
+  lines:
+    - {re: 'ApplicationAttemptId: appattempt_(?<application>\d+_\d+)_(?<attempt>\d+)'}
+    - 'Submitted application application_{application}'
+    - 'Connected to Spark cluster with app ID {application}'
+    - {re: 'Logging events to \S*[/_](?<application>(?:local|app|spark)-[0-9a-f-]+)'}
+    - '"--app-id" "{application}"'
+    - '"SparkListenerApplicationStart"*"App ID":"{application}"*"App Attempt ID":"{attempt}"'
+    - '"SparkListenerApplicationStart"*"App ID":"{application}"'
+events:
+  starts: '{"Event":'
+  read:
+    - SparkListenerTaskEnd
+    - SparkListenerJob
+    - SparkListenerExecutorRemoved
+    - SparkListenerApplication
+    - SparkListenerEnvironmentUpdate
+    - SparkListenerSQLExecutionEnd
+advice:
+  - when: (family == 'unknown' or role == 'symptom') and not is_local
+    operations: >-
+      The deciding log may be missing. Ask again with {% if executor %}executor {{ executor }}'s{% else %}the driver's
+      and executors'{% endif %}:
+      {% if (application or '')[:4] == 'app-' %}$SPARK_HOME/work/{{ application }}/{{ executor or '*' }}/stderr
+      {%- elif master[:4] == 'k8s:' %}`kubectl logs POD` (spark.kubernetes.executor.deleteOnTermination=false)
+      {%- else %}`yarn logs -applicationId {{ application or 'APP_ID' }}`{% if not application %}, `kubectl logs POD`{% endif %}{% endif %}
+    zh: >-
+      关键日志可能不在其中。请获取{% if executor %} executor {{ executor }} {% else %} driver 和 executor {% endif %}的日志后再问一次：{% if (application or '')[:4] == 'app-' %}$SPARK_HOME/work/{{ application }}/{{ executor or '*' }}/stderr{% elif master[:4] == 'k8s:' %}`kubectl logs POD` (spark.kubernetes.executor.deleteOnTermination=false){% else %}`yarn logs -applicationId {{ application or 'APP_ID' }}`{% if not application %}, `kubectl logs POD`{% endif %}{% endif %}
+  - when: family == 'unknown'
+    operations: Start at the deepest exception and its first frame in your own code; once it is understood, add it as a rule.
+    zh: 从最深层的异常和其中第一处自己的代码查起；查明之后把它写成一条规则。
+  - when: family in ['memory', 'skew'] and not has_events and not executor_heap
+    operations: >-
+      For exact values add the job's settings: its submit line, or
+      `curl HISTORY_SERVER/api/v1/applications/{{ application or 'APP_ID' }}/logs -o events.zip`.
+    zh: 要得到具体数值，请附上作业配置：提交命令，或 `curl HISTORY_SERVER/api/v1/applications/{{ application or 'APP_ID' }}/logs -o events.zip`。
+
+# Failures that say nothing of their cause.
+rules:
+  - id: context-stopped
+    role: symptom
+    title: The SparkContext was stopped while work remained
+    title_zh: 还有任务未完成时 SparkContext 已被停止
+    match:
+      - 'because SparkContext was shut down'
+      - 'on a stopped SparkContext'
+      - 'SparkContext has been shutdown'
+      - 'Spark context stopped while waiting'
+      - 'as part of cancellation of all jobs'
+    sample: |
+      Exception in thread "main" org.apache.spark.SparkException: Job 3 cancelled because SparkContext was shut down
+
+  - id: application-failed
+    role: symptom
+    title: The cluster reports that the application failed
+    title_zh: 集群报告应用失败
+    match:
+      - 'finished with failed status'
+      - 'User application exited with'
+      - 'YARN application has exited unexpectedly'
+      - 'Yarn application has already ended'
+      - 'due to AM Container for'
+      - 'SparkUserAppException'
+    sample: |
+      Exception in thread "main" org.apache.spark.SparkException: Application application_1741000000000_0007 finished with failed status
+
+  - id: write-aborted
+    role: symptom
+    title: A write was aborted
+    title_zh: 写入被中止
+    match: [{re: 'SparkException: (?:Job|Writing job) aborted\.?$'}]
+    unless: ['Caused by']
+    sample: |
+      Exception in thread "main" org.apache.spark.SparkException: Job aborted.
+
+  - id: rpc-timeout
+    role: symptom
+    title: A call between the driver and an executor timed out
+    title_zh: Driver 与 executor 之间的调用超时
+    match: ['RpcTimeoutException']
+    unless: ['Issue communicating with driver in heartbeater']
+    sample: |
+      Exception in thread "main" org.apache.spark.rpc.RpcTimeoutException: Cannot receive any reply in 120 seconds.

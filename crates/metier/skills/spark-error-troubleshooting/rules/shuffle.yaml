@@ -1,0 +1,220 @@
+family: shuffle
+explains: [fetch-failed]
+rules:
+  - id: fetch-failed
+    role: symptom
+    title: Shuffle data could not be fetched
+    title_zh: 拉取 shuffle 数据失败
+    match:
+      - 'FetchFailedException'
+      - 'FetchFailed(BlockManagerId'
+      - 'due to a fetch failure'
+      - 'Failed to get block(s) from'
+      - 'Exception while beginning fetch'
+    fixes:
+      - config: >-
+          Set spark.shuffle.io.maxRetries=10 (now {{ conf['spark.shuffle.io.maxRetries'] }}) and
+          spark.shuffle.io.retryWait=30s to ride out short stalls.
+        zh: 设置 spark.shuffle.io.maxRetries=10（当前 {{ conf['spark.shuffle.io.maxRetries'] }}）和 spark.shuffle.io.retryWait=30s，以容忍短暂中断。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): FetchFailed(BlockManagerId(4, worker-3, 41022, None), shuffleId=1, mapIndex=7, mapId=7, reduceId=3, message=
+
+  - id: shuffle-output-missing
+    role: symptom
+    title: Shuffle output went with the executor that wrote it
+    title_zh: Shuffle 输出随写出它的 executor 一起丢失
+    match:
+      - 'Missing an output location for shuffle'
+      - 'MetadataFetchFailedException'
+      - 'ExecutorDeadException'
+      - 'maintains the block data to fetch is dead'
+    explains: [fetch-failed]
+    fixes:
+      - config: >-
+          Keep shuffle files when an executor goes: spark.shuffle.service.enabled=true, or on Kubernetes
+          spark.decommission.enabled=true.
+        zh: 让 shuffle 文件不随 executor 消失：spark.shuffle.service.enabled=true，Kubernetes 上用 spark.decommission.enabled=true。
+        when: conf['spark.shuffle.service.enabled']|lower != 'true'
+      - config: >-
+          spark.stage.maxConsecutiveAttempts is {{ conf['spark.stage.maxConsecutiveAttempts'] }}; set 8 so that lost
+          output is computed again.
+        zh: spark.stage.maxConsecutiveAttempts 当前为 {{ conf['spark.stage.maxConsecutiveAttempts'] }}；设为 8，让丢失的输出得以重算。
+        when: conf['spark.stage.maxConsecutiveAttempts']|number < 8
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.shuffle.MetadataFetchFailedException: Missing an output location for shuffle 3 partition 12
+
+  - id: shuffle-service-unreachable
+    title: The external shuffle service{% if server %} on {{ server }}{% endif %} is out of reach
+    title_zh: 连不上{% if server %} {{ server }} 上的{% endif %}外部 shuffle 服务
+    match:
+      - 'Failed to connect to {server}:7337'
+      - 'Unable to register with external shuffle server'
+      - 'Failed to connect to external shuffle server'
+      - 'Connection from {server}:7337 closed'
+      - 'Connecting to {server}:7337 timed out'
+    explains: [shuffle-connection-lost, too-many-executor-failures, executor-lost]
+    fixes:
+      - operations: >-
+          Check the NodeManager or Worker on that host, and port 7337; a NodeManager that dies under load needs more
+          heap.
+        zh: 检查该主机的 NodeManager 或 Worker 以及 7337 端口；高负载下退出的 NodeManager 需要更大的堆。
+      - config: Set spark.shuffle.io.maxRetries=10 and spark.shuffle.registration.timeout=60000.
+        zh: 设置 spark.shuffle.io.maxRetries=10 和 spark.shuffle.registration.timeout=60000。
+    sample: |
+      25/03/04 02:11:09 ERROR RetryingBlockTransferor: Exception while beginning fetch of 8 outstanding blocks (after 3 retries)
+      java.io.IOException: Failed to connect to worker-3/10.0.0.3:7337
+
+  - id: shuffle-connection-lost
+    role: symptom
+    title: The connection for a shuffle fetch was refused, closed or timed out
+    title_zh: 拉取 shuffle 的连接被拒绝、关闭或超时
+    match:
+      - 'Failed to connect to '
+      - 'Connection reset by peer'
+      - 'Connection from * closed'
+      - 'Connecting to * timed out'
+      - 'has been quiet for'
+    with: ['FetchFailed', 'outstanding', 'Failed to get block']
+    explains: [fetch-failed]
+    fixes:
+      - config: >-
+          Set spark.shuffle.io.maxRetries=10, spark.shuffle.io.retryWait=30s and spark.network.timeout=600s (now {{
+          conf['spark.network.timeout'] }}).
+        zh: 设置 spark.shuffle.io.maxRetries=10、spark.shuffle.io.retryWait=30s 和 spark.network.timeout=600s（当前 {{ conf['spark.network.timeout'] }}）。
+      - operations: >-
+          Check that the executor named was alive, and that firewalls or network policies let executors reach each
+          other.
+        zh: 确认对端 executor 当时存活，且防火墙或网络策略允许 executor 互访。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.shuffle.FetchFailedException: Failed to connect to /10.0.0.3:41022
+
+  - id: shuffle-file-missing
+    title: A shuffle file was deleted from the local disk
+    title_zh: 本地磁盘上的 shuffle 文件被删除
+    match:
+      - {re: '(?:FileNotFoundException|NoSuchFileException).*shuffle_\d+_\d+_\d+'}
+      - 'Error in opening FileSegmentManagedBuffer'
+      - 'Error in reading FileSegmentManagedBuffer'
+      - 'Failed to open file: *shuffle_'
+    unless: ['No space left', 'Too many open files', 'Permission denied']
+    explains: [shuffle-output-missing, shuffle-connection-lost]
+    fixes:
+      - operations: >-
+          Keep cleaners such as systemd-tmpfiles away from spark.local.dir{% if 'spark.local.dir' not in given %},
+          which is /tmp unless the cluster sets it{% endif %}, and check that disk.
+        zh: 不要让 systemd-tmpfiles 等清理程序碰 spark.local.dir{% if 'spark.local.dir' not in given %}（集群未指定时为 /tmp）{% endif %}，并检查该磁盘。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.shuffle.FetchFailedException
+      Caused by: java.nio.file.NoSuchFileException: /tmp/blockmgr-1f/0c/shuffle_0_4_0.index
+
+  - id: shuffle-corrupt
+    title: A shuffle block is corrupt
+    title_zh: Shuffle 数据块损坏
+    match:
+      - 'Stream is corrupted'
+      - 'Block shuffle_* is corrupted'
+      - 'FAILED_TO_UNCOMPRESS'
+      - 'Decompression error:'
+      - 'Stream ended prematurely'
+      - 'PARSING_ERROR(2)'
+      - 'Data corruption detected'
+    with: ['FetchFailed', 'shuffle', 'UnsafeSorterSpillReader', 'LZ4BlockInputStream']
+    explains: [fetch-failed, corrupt-compressed-file]
+    fixes:
+      - operations: >-
+          If it is always one host, check its disk and network card and take it out. The checksum's verdict
+          (DISK_ISSUE, NETWORK_ISSUE) says which.
+        zh: 如果总是同一台主机，检查其磁盘和网卡并下线。校验和的结论（DISK_ISSUE、NETWORK_ISSUE）会指出是哪一个。
+      - config: 'Try another codec: spark.io.compression.codec=zstd.'
+        zh: 尝试换一种压缩：spark.io.compression.codec=zstd。
+        when: conf['spark.io.compression.codec'] != 'zstd'
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.shuffle.FetchFailedException: Block shuffle_2_17_3 is corrupted due to DISK_ISSUE
+
+  - id: shuffle-block-too-large
+    title: A shuffle block is larger than one network frame (2 GB)
+    title_zh: Shuffle 块超过了单个网络帧的上限（2 GB）
+    match: ['Too large frame', 'Adjusted frame length exceeds']
+    with: ['FetchFailed', 'shuffle', 'BlockFetcher']
+    explains: [shuffle-connection-lost]
+    fixes:
+      - config: >-
+          Set {{ more_partitions }} and spark.network.maxRemoteBlockSizeFetchToMem=200m; if only one task fails, its
+          key is skewed.
+        zh: 设置 {{ more_partitions }} 和 spark.network.maxRemoteBlockSizeFetchToMem=200m；如果只有一个任务失败，说明 key 倾斜。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.shuffle.FetchFailedException: Too large frame: 2991947178
+
+  - id: executor-not-registered
+    title: The shuffle service forgot an executor, as it does after a restart
+    title_zh: Shuffle 服务丢失了 executor 的注册信息，通常发生在重启之后
+    match: ['Executor is not registered', "Can't find an application with id", 'Requested executor is not registered']
+    explains: [shuffle-connection-lost]
+    fixes:
+      - operations: Find why the NodeManager restarted, and set yarn.nodemanager.recovery.enabled=true.
+        zh: 查明 NodeManager 重启的原因，并设置 yarn.nodemanager.recovery.enabled=true。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.shuffle.FetchFailedException: java.lang.RuntimeException: Executor is not registered (appId=app-1, execId=4)
+
+  - id: shuffle-service-not-installed
+    title: YARN has no spark_shuffle service
+    title_zh: YARN 没有配置 spark_shuffle 服务
+    match: ['auxService:spark_shuffle does not exist']
+    explains: [too-many-executor-failures, no-resources-offered, executor-lost]
+    fixes:
+      - operations: >-
+          Add spark_shuffle to yarn.nodemanager.aux-services with Spark's YARN shuffle jar, or use
+          spark.dynamicAllocation.shuffleTracking.enabled=true.
+        zh: 在 yarn.nodemanager.aux-services 中加入 spark_shuffle 并部署对应 jar，或改用 spark.dynamicAllocation.shuffleTracking.enabled=true。
+    sample: |
+      25/03/04 02:11:09 ERROR YarnAllocator: Failed to launch executor 1
+      org.apache.hadoop.yarn.exceptions.InvalidAuxServiceException: The auxService:spark_shuffle does not exist
+
+  - id: indeterminate-stage
+    title: A stage whose output is not repeatable lost shuffle data and can't be retried
+    title_zh: 输出不可重现的 stage 丢失了 shuffle 数据，无法重试
+    match: ['with indeterminate output was failed and retried', 'eliminate the indeterminacy', 'STAGE_ROLLBACK']
+    fixes:
+      - code: Checkpoint before repartition(n), or repartition by a column in place of round-robin or rand().
+        zh: 在 repartition(n) 之前 checkpoint，或按列重分区，不要用轮询或 rand()。
+    sample: |
+      Exception in thread "main" org.apache.spark.SparkException: Job aborted due to stage failure: A shuffle map stage with indeterminate output was failed and retried.
+
+  - id: map-status-too-large
+    title: The table of map outputs is too large to hand out
+    title_zh: Map 输出的状态表太大，无法分发
+    match:
+      - 'Map output statuses were'
+      - 'Unable to deserialize broadcasted map statuses'
+      - 'Unable to deserialize broadcasted output statuses'
+      - 'Error communicating with MapOutputTracker'
+    unless: ['InterruptedException']
+    explains: [shuffle-output-missing, rpc-timeout]
+    fixes:
+      - config: >-
+          Use fewer map or reduce partitions, or set spark.rpc.message.maxSize=512 and give the driver more memory.
+        zh: 减少 map 或 reduce 分区数，或设置 spark.rpc.message.maxSize=512 并加大 driver 内存。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.shuffle.MetadataFetchFailedException: Unable to deserialize broadcasted map statuses for shuffle 4
+
+  - id: remote-shuffle-service
+    title: The remote shuffle service (Celeborn or Uniffle) failed
+    title_zh: 远程 shuffle 服务（Celeborn 或 Uniffle）出错
+    match: ['CelebornIOException', 'RssFetchFailedException', 'uniffle.common.exception']
+    fixes:
+      - operations: Check the shuffle workers' health and disks, and turn on replication.
+        zh: 检查 shuffle worker 的状态和磁盘，并开启副本。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.celeborn.common.exception.CelebornIOException: Fetch chunk 0 failed.
+
+  - id: checkpoint-block-lost
+    title: A local checkpoint or broadcast block went with its executor
+    title_zh: 本地 checkpoint 或广播块随 executor 一起丢失
+    match: ['Checkpoint block * not found', 'CHECKPOINT_RDD_BLOCK_ID_NOT_FOUND', 'Failed to get broadcast_']
+    fixes:
+      - code: >-
+          Use checkpoint() to reliable storage in place of localCheckpoint(), and don't use a broadcast after
+          destroy() or from another context.
+        zh: 用写入可靠存储的 checkpoint() 代替 localCheckpoint()；不要使用已 destroy() 或属于其他 context 的广播变量。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.SparkException: Checkpoint block rdd_12_3 not found! Either the executor that originally checkpointed this partition is no longer alive

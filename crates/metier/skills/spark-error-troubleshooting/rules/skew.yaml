@@ -1,0 +1,106 @@
+# Skew logs no warning, so these rules reason on the figures of tasks, which slow-jobs.yaml collects.
+family: skew
+explains: [executor-heap-oom, heap-oom, executor-oom-exit, execution-memory-exhausted, container-over-limit, pod-oom-killed, container-exit-137, heartbeat-timeout, shuffle-block-too-large, value-over-2gb, heavy-spill, executor-lost]
+rules:
+  - id: skewed-data
+    title: >-
+      One task of stage {{ stage }} read {{ max }} shuffle records, against a median of {{ median }}, and took {{
+      ms|number|duration }}
+    title_zh: Stage {{ stage }} 的一个任务读取了 {{ max }} 条 shuffle 记录（中位数 {{ median }}），耗时 {{ ms|number|duration }}
+    from: task-records
+    when: >-
+      count >= 4 and max >= 10 * median and max >= 10000 and ms >= 2000 and ms >= 4 * task_run.median and (median > 0
+      or count >= 8)
+    explains: [straggler]
+    fixes:
+      - code: >-
+          Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
+          broadcast the small side.
+        zh: 按 join 或分组的 key 统计行数。过滤或单独处理 null 和默认值，对热点 key 加盐，或广播小表。
+      - config: '{{ skew_settings }}'
+        zh: '{{ skew_settings_zh }}'
+    sample: |
+      {"Event":"SparkListenerTaskEnd","Stage ID":3,"Task End Reason":{"Reason":"Success"},"Task Info":{"Index":0,"Executor ID":"1","Host":"worker-1"},"Task Metrics":{"Executor Run Time":300,"JVM GC Time":0,"Disk Bytes Spilled":0,"Shuffle Read Metrics":{"Total Records Read":500,"Fetch Wait Time":0}}}
+      {"Event":"SparkListenerTaskEnd","Stage ID":3,"Task End Reason":{"Reason":"Success"},"Task Info":{"Index":1,"Executor ID":"1","Host":"worker-1"},"Task Metrics":{"Executor Run Time":320,"JVM GC Time":0,"Disk Bytes Spilled":0,"Shuffle Read Metrics":{"Total Records Read":500,"Fetch Wait Time":0}}}
+      {"Event":"SparkListenerTaskEnd","Stage ID":3,"Task End Reason":{"Reason":"Success"},"Task Info":{"Index":2,"Executor ID":"1","Host":"worker-1"},"Task Metrics":{"Executor Run Time":280,"JVM GC Time":0,"Disk Bytes Spilled":0,"Shuffle Read Metrics":{"Total Records Read":500,"Fetch Wait Time":0}}}
+      {"Event":"SparkListenerTaskEnd","Stage ID":3,"Task End Reason":{"Reason":"Success"},"Task Info":{"Index":3,"Executor ID":"1","Host":"worker-1"},"Task Metrics":{"Executor Run Time":95000,"JVM GC Time":0,"Disk Bytes Spilled":0,"Shuffle Read Metrics":{"Total Records Read":9000000,"Fetch Wait Time":0}}}
+
+  # The first tasks of a JVM are slow too, but they don't end last. Where events show even input, it is no skew.
+  - id: straggler
+    title: One task of stage {{ stage }} took {{ max|duration }}, against a median of {{ median|duration }}
+    title_zh: Stage {{ stage }} 的一个任务耗时 {{ max|duration }}，而中位数是 {{ median|duration }}
+    from: task-time
+    when: >-
+      count >= 3 and max >= 8 * median and (max >= 60000 or (max >= 4000 and count >= 4 and last >= max / 2)) and not
+      (task_records.median > 0 and task_records.max < 2 * task_records.median)
+    fixes:
+      - code: >-
+          Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
+          broadcast the small side.
+        zh: 按 join 或分组的 key 统计行数。过滤或单独处理 null 和默认值，对热点 key 加盐，或广播小表。
+      - config: '{{ skew_settings }}'
+        zh: '{{ skew_settings_zh }}'
+    sample: |
+      25/03/04 02:11:09 INFO TaskSetManager: Finished task 0.0 in stage 4.0 (TID 10) in 2100 ms on worker-1 (executor 1) (1/4)
+      25/03/04 02:11:09 INFO TaskSetManager: Finished task 1.0 in stage 4.0 (TID 11) in 1900 ms on worker-2 (executor 2) (2/4)
+      25/03/04 02:11:09 INFO TaskSetManager: Finished task 3.0 in stage 4.0 (TID 13) in 2300 ms on worker-1 (executor 1) (3/4)
+      25/03/04 02:40:02 INFO TaskSetManager: Finished task 2.0 in stage 4.0 (TID 12) in 1733000 ms on worker-2 (executor 2) (4/4)
+
+  - id: last-task-dies
+    title: >-
+      Stage {{ stage }} was done but for task {{ task }}, which ran far longer than the others ({{
+      task_time.median|duration }}) and then died
+    title_zh: Stage {{ stage }} 只剩任务 {{ task }}，它的耗时远超其他任务（{{ task_time.median|duration }}），最终失败
+    match: ['Lost task {task}.* in stage {stage}.*(TID']
+    with: ['OutOfMemory', 'ExecutorLostFailure', 'Too large frame', 'BufferHolder']
+    by: [stage]
+    lasting: true
+    when: >-
+      stage_progress.max >= 0.85 and stage_progress.max < 1 and last_time - task_time.last_time >= [4 *
+      task_time.median, 2000]|max
+    fixes:
+      - code: >-
+          Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
+          broadcast the small side.
+        zh: 按 join 或分组的 key 统计行数。过滤或单独处理 null 和默认值，对热点 key 加盐，或广播小表。
+      - config: '{{ skew_settings }} More memory only puts the failure off.'
+        zh: '{{ skew_settings_zh }}加内存只会推迟失败。'
+    sample: |
+      25/03/04 01:30:00 INFO TaskSetManager: Finished task 8.0 in stage 2.0 (TID 40) in 9000 ms on worker-1 (executor 2) (199/200)
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.OutOfMemoryError: Java heap space
+
+  - id: one-task-spills
+    title: One task spilled {{ max }} times while the others finished
+    title_zh: 其他任务都已完成，而一个任务溢写了 {{ max }} 次
+    match: ['Thread {thread} spilling * to disk ({times} *so far)']
+    by: [thread]
+    value: times
+    lasting: true
+    when: >-
+      max >= 20 and spilling_tasks.count > 0 and spilling_tasks.count <= count * 1.5 and (executor_task_done or
+      task_time)
+    fixes:
+      - code: >-
+          Count rows by the join, group or window key. Filter out or handle null and default keys, or salt the hot
+          ones.
+        zh: 按 join、分组或窗口的 key 统计行数。过滤或单独处理 null 和默认值，或对热点 key 加盐。
+      - config: '{{ skew_settings }}'
+        zh: '{{ skew_settings_zh }}'
+    sample: |
+      25/03/04 02:11:09 INFO Executor: Finished task 7.0 in stage 5.0 (TID 307). 3120 bytes result sent to driver
+      25/03/04 02:58:40 INFO UnsafeExternalSorter: Thread 64 spilling sort data of 1.9 GiB to disk (41  times so far)
+
+  - id: single-partition-window
+    role: symptom
+    title: A window with no PARTITION BY moves all rows to one task
+    title_zh: 没有 PARTITION BY 的窗口把所有数据集中到了一个任务
+    match: ['No Partition Defined for Window operation']
+    when: executor_heap_oom or execution_memory_exhausted or container_over_limit
+    lasting: true
+    explains: [executor-heap-oom, execution-memory-exhausted, container-over-limit]
+    fixes:
+      - code: Partition the window; for row numbers use monotonically_increasing_id or zipWithIndex.
+        zh: 给窗口加上分区；生成行号可用 monotonically_increasing_id 或 zipWithIndex。
+    sample: |
+      25/03/04 02:11:09 WARN WindowExec: No Partition Defined for Window operation! Moving all data to a single partition
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.OutOfMemoryError: Java heap space
