@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use metier_exec::{Attachment, Execution, fill};
 use metier_outcome::{Outcome, Status};
-use metier_skill::{Action, Skill};
+use metier_skill::Action;
+use metier_skill::flow::qualified;
 use serde_json::{Map, Value};
 
 use crate::Task;
@@ -81,9 +82,4 @@ impl Task<'_> {
             }
         })
     }
-}
-
-/// An action of the same skill goes before a skill of that name.
-fn qualified(skill: &Skill, next: &str) -> String {
-    if skill.actions.contains_key(next) { format!("{}:{next}", skill.name) } else { next.to_owned() }
 }
