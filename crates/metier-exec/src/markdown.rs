@@ -17,6 +17,7 @@ pub(crate) fn document(data: &Value) -> String {
                 block(&mut text, value);
             }
         }
+        Value::Array(items) if items.is_empty() => text.push_str("[]"),
         _ => block(&mut text, data),
     }
     text.trim_start_matches('\n').trim_end().to_owned()

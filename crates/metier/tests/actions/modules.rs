@@ -1,0 +1,54 @@
+use serde_json::{Value, json};
+
+use crate::{assert_fails, lab, run};
+
+const SCHEMA: &str = r#"{"type": "object", "required": ["n"], "properties": {"n": {"type": "integer"}}}"#;
+
+fn module(code: &str, word: &str) -> Value {
+    run(&lab(&[("schema.json", SCHEMA), ("executor.py", code), ("helper.py", "TWO = 2")]), &["lab", word])
+}
+
+#[test]
+fn every_usual_shape_of_module_runs() {
+    for code in [
+        "from helper import TWO\ndef run(params):\n  print('noise')\n  return {'n': params['n'] * TWO}",
+        "async def run(params): return {'n': params['n'] * 2}",
+        "def run(params): print('{\"n\": 6}')",
+        "class Base:\n  def run(self, params): raise NotImplementedError\nclass Mine(Base):\n  def run(self, params): return {'n': params['n'] * 2}",
+        "class Skill:\n  def __init__(self, by=2): self.by = by\n  def run(self, params): return {'n': params['n'] * self.by}",
+        "class Skill:\n  def __init__(self, by): pass\n  @staticmethod\n  def run(params): return {'n': params['n'] * 2}",
+        "def run(params): return {'n': params['n'] * 2}\nif __name__ == '__main__': print(run({'n': 100}))",
+        "import json, sys\nprint(json.dumps({'n': json.load(sys.stdin)['n'] * 2}))",
+        "import json, sys\nprint(json.dumps({'n': json.loads(sys.argv[1])['n'] * 2}))",
+        "import argparse\np = argparse.ArgumentParser(); p.add_argument('--n', type=int)\nprint('{\"n\": %d}' % (p.parse_args().n * 2))",
+    ] {
+        let outcome = module(code, "n=3");
+        assert_eq!(outcome["data"], json!({"n": 6}), "{code}\n{outcome}");
+    }
+}
+
+#[test]
+fn values_that_json_lacks_are_converted() {
+    let code = "import datetime\ndef run(params): return {'a': float('nan'), 'b': {1}, 'c': datetime.date(2026, 1, 2)}";
+    assert_eq!(module(code, "n=1")["data"], json!({"a": null, "b": [1], "c": "2026-01-02"}));
+}
+
+#[test]
+fn a_param_fixer_gets_a_try_and_its_result_is_checked() {
+    let code = "class Skill:\n  def param_fixer(self, params): return {'n': {'a dozen': 12}.get(params['n'], 'x')}\n  def run(self, params): return params";
+    let mended = module(code, "n=a dozen");
+    assert_eq!(mended["data"], json!({"n": 12}));
+    assert!(mended["warnings"][0].as_str().unwrap().contains("param_fixer"));
+    assert_fails(&module(code, "n=lots"), r#"`n`: "lots" is not of type "integer""#);
+}
+
+#[test]
+fn faults_say_what_to_do() {
+    let needs_client = "class Search:\n  def __init__(self, client): pass\n  def run(self, params): return 1";
+    assert_fails(&module(needs_client, "n=1"), "def run(params):\n    return Search(client=...).run(params)");
+    assert_fails(&module("def run(params): pass", "n=1"), "no output");
+    assert_fails(&module("X = 1", "n=1"), "no output");
+    assert_fails(&module("def run(params): return 1 / 0", "n=1"), "ZeroDivisionError");
+    assert_fails(&module("def run(params:", "n=1"), "SyntaxError");
+    assert_fails(&module("import absent_package", "n=1"), "metier deps lab absent_package");
+}

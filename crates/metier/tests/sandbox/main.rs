@@ -1,0 +1,8 @@
+//! The sandbox, tried from the inside, against files, listeners and processes that each test makes.
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, reason = "helpers of tests")]
+
+mod access;
+mod limits;
+mod place;
+mod toolchains;
