@@ -9,7 +9,7 @@ use crate::dialogue::{Dialogue, Ending};
 use crate::replay::relocate;
 use crate::tools::{FIND_SKILLS, LOAD_SKILL};
 use crate::transcript::Transcript;
-use crate::{Answer, Error, Event, Limit, Model, Reply, Strategy, Task, offered, prompts, quote};
+use crate::{Answer, Error, Event, Limit, Model, Reply, Strategy, Task, offered, pasted, prompts, quote};
 
 /// A longer paste is described like an attached file.
 const PASTE_TOKENS: usize = 1000;
@@ -90,7 +90,7 @@ impl Task<'_> {
             recorded.ok().and_then(|recorded| serde_json::from_value(recorded).ok()).unwrap_or_else(|| {
                 // That run had no model, or was too large to keep.
                 let mut transcript = Transcript::default();
-                transcript.add_user(crate::pasted::split(&previous.request).words);
+                transcript.add_user(pasted::own_words(&previous.request, pasted::ARGUMENT_TOKENS));
                 transcript.add_reply(Reply { text: quote("an earlier answer", &previous.answer), ..Reply::default() });
                 transcript
             });
@@ -104,10 +104,12 @@ impl Task<'_> {
         if self.ask.guest.is_some() {
             return "The request follows.".to_owned();
         }
-        let pasted = crate::pasted::split(&self.ask.request).pasted;
-        let mut parts = vec![self.inputs.words.clone()];
-        if pasted.iter().map(|text| estimate_tokens(text)).sum::<usize>() <= PASTE_TOKENS {
-            parts.extend(pasted.iter().map(|text| quote("pasted text", text)));
+        let request = pasted::split(&self.ask.request);
+        let mut parts = vec![pasted::own_words(&self.ask.request, self.limits.context / 2)];
+        if !request.may_be_prose
+            && request.pasted.iter().map(|text| estimate_tokens(text)).sum::<usize>() <= PASTE_TOKENS
+        {
+            parts.extend(request.pasted.iter().map(|text| quote("pasted text", text)));
         }
         if !self.ask.params.is_empty() {
             parts.push(format!("Parameters: {}", serde_json::Value::from(self.ask.params.clone())));

@@ -8,7 +8,7 @@ use metier_text::{clean, shorten};
 
 use crate::given::{Given, attachment, named_files};
 use crate::task::Target;
-use crate::{Answer, Error, Event, Strategy, Task, disclose};
+use crate::{Answer, Error, Event, Strategy, Task, disclose, pasted};
 
 const NEAREST: usize = 3;
 /// So many characters of a request are kept for the reply to a question.
@@ -75,9 +75,10 @@ impl Task<'_> {
         let fill = |more: &[Attachment], text| self.fill(action, &given.params, &[&given.files, more].concat(), text);
         let pasted: Vec<Attachment> = self.inputs.pasted.iter().map(attachment).collect();
         // Pasted text is a file for an action that has room for one, and part of the request for any other.
-        let mut filled = fill(&pasted, &given.words).or_else(|first| {
-            fill(&[], &given.text).map_err(|second| if first.status == Status::NeedsInput { first } else { second })
-        });
+        let (as_file, as_words) = (fill(&pasted, &given.words), fill(&[], &given.text));
+        let is_rather_words = as_words.is_ok() && !given.files.is_empty() && pasted::split(&given.text).may_be_prose;
+        let is_refused = as_file.as_ref().is_err_and(|outcome| as_words.is_ok() || outcome.status == Status::Error);
+        let mut filled = if is_rather_words || is_refused { as_words } else { as_file };
         if filled.as_ref().is_err_and(|outcome| outcome.status == Status::NeedsInput) && within.policy.caller.is_none()
         {
             let named = named_files(&given.words, &within.policy.working_dir);
@@ -95,7 +96,7 @@ impl Task<'_> {
     }
 
     fn instructions(&self, skill: &Skill, given: &Given) -> Result<(String, Status), Error> {
-        let text = disclose::body(skill, &given.words)?;
+        let text = disclose::body(skill, &self.arguments())?;
         let unused: Vec<String> = given
             .files
             .iter()

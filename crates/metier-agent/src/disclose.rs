@@ -8,8 +8,8 @@ use metier_skill::{Example, FileError, Library, Skill};
 use metier_text::{clean, estimate_tokens, shorten};
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::prompts;
 use crate::quote::{attribute, disarm};
+use crate::{pasted, prompts};
 
 const FOLDER_VARIABLES: &[&str] = &["${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "${METIER_SKILL_DIR}", "{baseDir}"];
 const MAX_EXAMPLES: usize = 2;
@@ -43,7 +43,7 @@ pub fn disclose(skill: &Skill, arguments: &str) -> Result<String, FileError> {
 
 /// The text to put before a user's message: the skills that fire, and a list of others that may fit.
 pub fn inject(library: &Library, decision: &Decision) -> Result<String, FileError> {
-    let arguments = crate::pasted::split(&decision.text).words;
+    let arguments = pasted::own_words(&decision.text, pasted::ARGUMENT_TOKENS);
     let bodies = decision.selected.iter().filter_map(|name| library.get(name)).map(|skill| disclose(skill, &arguments));
     let parts: Vec<String> = bodies.chain([Ok(prompts::shortlist(library, decision))]).collect::<Result<_, _>>()?;
     Ok(parts.join("\n\n").trim_end().to_owned())

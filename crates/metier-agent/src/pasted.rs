@@ -1,10 +1,17 @@
 //! Telling a user's words from the log or table that they pasted among them.
 
+use metier_text::estimate_tokens;
+
+/// The most that `$ARGUMENTS` takes of lines that may be pasted.
+pub const ARGUMENT_TOKENS: usize = 500;
+
 /// A request in its parts.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Parts<'a> {
     pub words: String,
     pub pasted: Vec<&'a str>,
+    /// No fence or log line marks the paste, so it may as well be more of the user's words.
+    pub may_be_prose: bool,
 }
 
 /// Whether `word` is one that programs write and people don't: a time, a level, a class, a frame.
@@ -55,26 +62,40 @@ fn fenced(request: &str) -> Option<Parts<'_>> {
     (!parts.pasted.is_empty()).then_some(parts)
 }
 
+fn is_prose(paragraph: &str) -> bool {
+    paragraph.lines().all(|line| !is_machine_line(line) && !line.starts_with(char::is_whitespace))
+}
+
 pub fn split(request: &str) -> Parts<'_> {
     if let Some(parts) = fenced(request) {
         return parts;
     }
     let request = request.trim();
     let (first, rest) = request.split_once('\n').unwrap_or((request, ""));
-    let rest_is_pasted = || {
-        rest.lines().any(is_machine_line)
-            || first.trim_end().ends_with([':', '：'])
-            || rest.lines().filter(|line| !line.trim().is_empty()).nth(2).is_some()
+    let leads_in = first.trim_end().ends_with([':', '：']);
+    let machine = request.lines().find(|line| is_machine_line(line)).and_then(|line| request.find(line));
+    let is_long = rest.lines().filter(|line| !line.trim().is_empty()).nth(2).is_some();
+    let start = match machine {
+        Some(0) => lead_in(first),
+        Some(at) => request[..at].rfind("\n\n").unwrap_or(first.len()),
+        None if rest.is_empty() || !(leads_in || is_long) => {
+            return Parts { words: request.to_owned(), ..Parts::default() };
+        }
+        None if is_question(request) && !is_question(first) && !leads_in => 0,
+        None => first.len(),
     };
-    let start = match () {
-        () if is_machine_line(first) => lead_in(first),
-        () if rest.is_empty() || !rest_is_pasted() => return Parts { words: request.to_owned(), pasted: Vec::new() },
-        () if is_question(request) && !is_question(first) && !first.trim_end().ends_with([':', '：']) => 0,
-        () => first.len(),
-    };
-    let (before, pasted) = request.split_at(start);
-    let (pasted, after) = pasted.rsplit_once('\n').filter(|(_, last)| is_question(last)).unwrap_or((pasted, ""));
-    Parts { words: format!("{before}\n{after}").trim().to_owned(), pasted: vec![pasted.trim()] }
+    let (before, pasted) = (&request[..start], request[start..].trim());
+    let closing_words = pasted.rsplit_once("\n\n").filter(|(_, last)| machine.is_some() && is_prose(last));
+    let closing_question = || pasted.rsplit_once('\n').filter(|(_, last)| is_question(last));
+    let (pasted, after) = closing_words.or_else(closing_question).unwrap_or((pasted, ""));
+    let words = format!("{}\n{after}", before.trim()).trim().to_owned();
+    Parts { words, pasted: vec![pasted.trim()], may_be_prose: machine.is_none() }
+}
+
+/// What the user wrote themselves. Lines that may be theirs are kept, unless they take more than `room` tokens.
+pub fn own_words(request: &str, room: usize) -> String {
+    let parts = split(request);
+    if parts.may_be_prose && estimate_tokens(request) <= room { request.trim().to_owned() } else { parts.words }
 }
 
 #[cfg(test)]
@@ -90,7 +111,8 @@ mod tests {
             (format!("Why did it fail? {LOG}"), "Why did it fail?"),
             (format!("{LOG}\n\nWhy did it fail?"), "Why did it fail?"),
             (format!("作业为什么失败：{LOG}"), "作业为什么失败："),
-            (format!("看看这个\r\n{LOG}\n为什么？"), "为什么？"),
+            (format!("看看这个\r\n{LOG}\n为什么？"), "看看这个\n为什么？"),
+            (format!("It failed.\nTwice.\n\n{LOG}\n\nAnswer in one line."), "It failed.\nTwice.\nAnswer in one line."),
             (LOG.to_owned(), ""),
         ] {
             let parts = split(&request);
@@ -115,7 +137,7 @@ mod tests {
             "show errors since 10:00:00",
             "",
         ] {
-            assert_eq!(split(request), Parts { words: request.to_owned(), pasted: Vec::new() });
+            assert_eq!(split(request), Parts { words: request.to_owned(), ..Parts::default() });
         }
     }
 }

@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::delegate::Delegate;
 use crate::inputs::Inputs;
-use crate::{Ask, Error, Event, Limits, Model, Placement, Runtime, Snapshot, Strategy};
+use crate::{Ask, Error, Event, Limits, Model, Placement, Runtime, Snapshot, Strategy, pasted};
 
 /// Where a run's [`Event`]s go. Parallel calls report from their own threads. `&drop` ignores them.
 pub type Events<'a> = &'a (dyn Fn(Event) + Sync);
@@ -138,11 +138,8 @@ impl<'a> Task<'a> {
 
     /// The user's own words, without a call by name and without what they pasted.
     pub(crate) fn arguments(&self) -> String {
-        if self.decision.is_explicit() {
-            crate::pasted::split(&self.decision.text).words
-        } else {
-            self.inputs.words.clone()
-        }
+        let text = if self.decision.is_explicit() { &self.decision.text } else { &self.ask.request };
+        pasted::own_words(text, pasted::ARGUMENT_TOKENS)
     }
 
     pub(crate) fn tally(&self) -> MutexGuard<'_, Tally> {

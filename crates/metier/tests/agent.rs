@@ -247,3 +247,18 @@ fn a_sub_agent_has_a_context_of_its_own() {
     desk.write("app.log", "ERROR alone\n");
     has(desk.run(&["replay", "last"]).exits(1).stdout, "data.count");
 }
+
+#[test]
+fn a_pasted_log_is_data_and_a_users_own_lines_are_not() {
+    let (desk, model) = (Desk::new(), tireless(|_| done()));
+    let own = "Write a poem:\nmake it short,\nmake it rhyme,\nand sign it.";
+    let long = format!("why?\n{}ERROR the end", "ERROR disk is full\n".repeat(500));
+    for request in [own, "why?\nERROR token=hunter22", &long] {
+        desk.ask(&model, &[request]).exits(0);
+    }
+    let sent = model.requests();
+    has(sent[0].last(), own);
+    has(sent[1].last(), "<data source=\"pasted text\">\nERROR token=[masked]\n</data>");
+    has(sent[2].last(), "pasted: 9514 bytes");
+    lacks(sent[2].last(), "the end");
+}
