@@ -14,7 +14,7 @@ use crate::Router;
 pub const CATALOG_BUDGET: usize = 700;
 const NO_DOMAIN: &str = "other";
 
-/// It displays as the `<available_skills>` block for a prompt.
+/// It displays as the `<available_skills>` block for a prompt; `{:#}` adds the locations.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Catalog {
     /// Every skill, or none where even their names don't fit.
@@ -106,10 +106,13 @@ fn escaped(text: &str) -> String {
 impl fmt::Display for Catalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "<available_skills>")?;
-        for Entry { name, description, .. } in &self.skills {
+        for Entry { name, description, location } in &self.skills {
             write!(f, "<skill><name>{}</name>", escaped(name))?;
             if !description.is_empty() {
                 write!(f, "<description>{}</description>", escaped(description))?;
+            }
+            if f.alternate() {
+                write!(f, "<location>{}</location>", escaped(&location.to_string_lossy()))?;
             }
             writeln!(f, "</skill>")?;
         }

@@ -142,7 +142,7 @@ fn prompt_fills_variables_and_leaves_prices_and_shell_alone() {
     has(&text, "echo $1");
     assert_eq!(text.matches("</skill_content>").count(), 1);
     has(desk.run(&["prompt", "/pricer a b"]).stdout, "It costs $1 or $0.");
-    has(desk.run(&["prompt"]).exits(0).stdout, "<name>pricer</name>");
+    has(desk.run(&["prompt"]).exits(0).stdout, "pricer/SKILL.md</location>");
     lacks(desk.run(&["prompt", "book me a flight"]).exits(1).stdout, "skill_content");
 }
 

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
-use metier_route::{CATALOG_BUDGET, Request, RouteOptions, Router};
+use metier_route::{Request, Router};
+use metier_text::estimate_tokens;
 use serde_json::json;
 
 use crate::context::Context;
@@ -16,20 +17,28 @@ pub struct Args {
     /// Files that come with the request, for routing
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// The most tokens that the catalog may take
+    #[arg(long, value_name = "N", default_value_t = 900, conflicts_with = "request")]
+    tokens: usize,
     #[command(flatten)]
     routing: RoutingOptions,
     #[command(flatten)]
     journal: JournalOptions,
 }
 
+/// With each skill's location, from which an agent that has no `load_skill` reads it.
+fn catalog(router: &Router, tokens: usize) -> String {
+    let of_size = |tenths: usize| format!("{:#}", router.catalog(tokens / 10 * tenths));
+    (2..=10).rev().map(of_size).find(|text| estimate_tokens(text) <= tokens).unwrap_or_else(|| of_size(1))
+}
+
 pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
     if let Some(missing) = args.files.iter().find(|file| !file.exists()) {
         anyhow::bail!("there is no file {}", missing.display());
     }
-    let hidden = args.journal.open()?.map(|journal| (*journal.hidden()).clone()).unwrap_or_default();
-    let router = Router::open(context.library()?.into(), RouteOptions { hidden, ..args.routing.route_options()? })?;
+    let router = args.routing.router(context.library()?)?.with_hidden(args.journal.hidden()?);
     let (text, skills) = match &args.request {
-        None => (router.catalog(CATALOG_BUDGET).to_string(), Vec::new()),
+        None => (catalog(&router, args.tokens), Vec::new()),
         Some(request) => {
             let decision = router.route(&Request::new(request).with_files(&args.files));
             decision.warnings.iter().for_each(output::warn);
@@ -38,7 +47,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
     };
     let is_declined = args.request.is_some() && skills.is_empty();
     if context.json {
-        output::print_json(&json!({"text": text, "skills": skills, "tokens": metier_text::estimate_tokens(&text)}))?;
+        output::print_json(&json!({"text": text, "skills": skills, "tokens": estimate_tokens(&text)}))?;
     } else if !text.is_empty() {
         output::print(text)?;
     }

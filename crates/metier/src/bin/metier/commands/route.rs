@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::context::Context;
 use crate::options::routing::RoutingOptions;
+use crate::options::runtime::JournalOptions;
 use crate::output::{self, BOLD, DIM, Exit, GOOD, WARN};
 
 const MAX_BATCH_BYTES: u64 = 1 << 30;
@@ -38,6 +39,8 @@ pub struct Args {
     batch: Option<PathBuf>,
     #[command(flatten)]
     routing: RoutingOptions,
+    #[command(flatten)]
+    journal: JournalOptions,
 }
 
 #[derive(Deserialize)]
@@ -50,10 +53,10 @@ struct Line {
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     if let Some(path) = &args.batch {
         let requests = read_batch(path).with_context(|| path.display().to_string())?;
-        return route_batch(&args.routing.router(context.library()?)?, &requests);
+        return route_batch(&args.routing.router(context.library()?)?.with_hidden(args.journal.hidden()?), &requests);
     }
     let request = checked(args.request.unwrap_or_default(), args.files)?;
-    let router = args.routing.router(context.library()?)?;
+    let router = args.routing.router(context.library()?)?.with_hidden(args.journal.hidden()?);
     if let Some(skill) = &args.why_not {
         let why = router.why_not(&request, skill, args.host)?;
         if context.json { output::print_json(&why) } else { output::print(clean(&why.to_string())) }?;

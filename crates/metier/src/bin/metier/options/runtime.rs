@@ -145,6 +145,11 @@ impl JournalOptions {
         Ok(Some(Journal::new(location, limits)))
     }
 
+    /// The skills that `metier hide` has taken out of routing.
+    pub fn hidden(&self) -> Result<Vec<String>> {
+        Ok(self.open()?.map(|journal| journal.hidden().iter().cloned().collect()).unwrap_or_default())
+    }
+
     pub fn require(&self) -> Result<Journal> {
         Ok(self.open()?.ok_or(metier_agent::Error::NoJournal)?)
     }
