@@ -110,3 +110,9 @@ pub fn short_path(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     path.strip_prefix(here).ok().filter(|rest| !rest.as_os_str().is_empty()).unwrap_or(path).display().to_string()
 }
+
+/// Writes a file that the user asked for, and its folders.
+pub fn save(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, content));
+    written.map_err(|error| anyhow::anyhow!("{} can't be written: {error}", path.display()))
+}

@@ -7,3 +7,4 @@ pub mod runtime;
 pub mod sandbox;
 pub mod server;
 pub mod targets;
+pub mod suite;

@@ -1,0 +1,104 @@
+//! What a library puts into a model's context, in estimated tokens.
+
+use metier_route::{Catalog, CatalogBudget, Entry, Host, Listing};
+use metier_skill::{FileError, Skill};
+use metier_text::estimate_tokens;
+use rayon::prelude::*;
+use serde::Serialize;
+
+#[derive(Debug, Serialize)]
+pub struct Cost {
+    pub skills: Vec<SkillCost>,
+    /// Every entry of the catalog: what a host with no budget sends with each request.
+    pub catalog: usize,
+    /// Every body.
+    pub inlined: usize,
+    /// metier's own catalog, which it sends with each request.
+    pub always: usize,
+    /// That, and the body of the median skill.
+    pub typical: usize,
+    pub hosts: Vec<HostCost>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SkillCost {
+    pub name: String,
+    /// Level 1: its entry in a catalog.
+    pub catalog: usize,
+    /// Level 2: its instructions, examples and tools, once it fires.
+    pub body: usize,
+    /// Level 3: all of its references, each of which is read only on demand.
+    pub references: usize,
+    pub reference_files: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct HostCost {
+    pub host: Host,
+    /// `None` where it lists everything.
+    pub budget: Option<CatalogBudget>,
+    /// How many skills it would be given.
+    pub listed: usize,
+    /// Of their names and descriptions, uncut.
+    pub characters: usize,
+    pub shortened: Vec<String>,
+    pub name_only: Vec<String>,
+    pub dropped: Vec<String>,
+}
+
+impl SkillCost {
+    fn of(skill: &Skill) -> Result<Self, FileError> {
+        let entry = Entry { name: skill.name.clone(), description: skill.description.clone(), location: skill.path.clone() };
+        let listing = |skills| estimate_tokens(&Catalog { skills, ..Catalog::default() }.to_string());
+        let tools = skill.actions.values().map(|action| estimate_tokens(&format!("{} {}", action.description, action.input)));
+        let is_reference = |file: &String| {
+            let is_prose = file.to_lowercase().ends_with(".md") && !file.starts_with("tests/") && !file.starts_with("evals/");
+            *file != skill.file_name() && (is_prose || file.starts_with("reference"))
+        };
+        let texts = skill.files().into_iter().filter(is_reference).filter_map(|file| skill.read(&file).ok());
+        let references: Vec<usize> = texts.filter(|text| !text.contains('\0')).map(|text| estimate_tokens(&text)).collect();
+        Ok(Self {
+            name: skill.name.clone(),
+            catalog: listing(vec![entry]) - listing(Vec::new()),
+            body: estimate_tokens(&metier_agent::disclose(skill, "")?) + tools.sum::<usize>(),
+            references: references.iter().sum(),
+            reference_files: references.len(),
+        })
+    }
+}
+
+impl HostCost {
+    fn of(host: Host, skills: &[&Skill]) -> Self {
+        // Another host has none of metier's own skills.
+        let skills = || skills.iter().copied().filter(|skill| skill.origin != metier_skill::Origin::Bundled);
+        let catalog = host.catalog(skills());
+        let names = |listing| catalog.iter().filter(|listed| listed.listing == listing).map(|listed| listed.name.clone()).collect();
+        Self {
+            host,
+            budget: host.catalog_budget(),
+            listed: catalog.len(),
+            characters: skills().map(|skill| skill.name.chars().count() + skill.description.chars().count()).sum(),
+            shortened: names(Listing::Shortened),
+            name_only: names(Listing::NameOnly),
+            dropped: names(Listing::Dropped),
+        }
+    }
+}
+
+impl Cost {
+    /// `own_catalog` is the text that metier shows a model of these skills.
+    pub fn of(skills: &[&Skill], own_catalog: &str) -> Result<Self, FileError> {
+        let costs = skills.par_iter().map(|skill| SkillCost::of(skill)).collect::<Result<Vec<_>, _>>()?;
+        let mut bodies: Vec<usize> = costs.iter().map(|cost| cost.body).collect();
+        bodies.sort_unstable();
+        let always = estimate_tokens(own_catalog);
+        Ok(Self {
+            catalog: costs.iter().map(|cost| cost.catalog).sum(),
+            inlined: bodies.iter().sum(),
+            always,
+            typical: always + bodies.get(bodies.len() / 2).unwrap_or(&0),
+            hosts: Host::ALL.map(|host| HostCost::of(host, skills)).into(),
+            skills: costs,
+        })
+    }
+}
