@@ -49,12 +49,14 @@ pub fn all<T: Tally>(mut groups: Map<Shape, Group<T>>) -> Map<Shape, Group<T>> {
                 }
             }
         }
-        let mut changed = false;
+        let known: rustc_hash::FxHashSet<u64> = sorted.iter().map(|(shape, _)| digest(shape.iter())).collect();
+let mut changed = false;
         for (mut shape, group) in sorted {
             let is_value = |candidate: &Candidate| {
                 let (exact, loose) = (&evidence[&candidate.exact], &evidence[&candidate.loose]);
                 let is_vouched = candidate.weight > 4 && (exact.has_value || loose.weight >= ENOUGH);
-                shape[candidate.place] != VALUE && (exact.weight >= ENOUGH || is_vouched)
+                let has_twin = || candidate.weight >= 4 && opens_a_run(&shape, candidate.place, &known);
+shape[candidate.place] != VALUE && (exact.weight >= ENOUGH || is_vouched || has_twin())
             };
             let places: Vec<usize> =
                 candidates(&shape, &group).filter(is_value).map(|candidate| candidate.place).collect();
@@ -70,13 +72,25 @@ pub fn all<T: Tally>(mut groups: Map<Shape, Group<T>>) -> Map<Shape, Group<T>> {
     groups
 }
 
+/// Whether a long shape is known without the word at `place`, which stands before a value: where another line had a
+/// number for this word, the two values became one run.
+fn opens_a_run(shape: &[u64], place: usize, known: &rustc_hash::FxHashSet<u64>) -> bool {
+    let (before, after) = (&shape[..place], &shape[place + 1..]);
+    let is_long = shape.iter().filter(|hash| **hash != VALUE).count() > 4;
+    is_long && after.first() == Some(&VALUE) && before.last() != Some(&VALUE) && known.contains(&digest(before.iter().chain(after)))
+}
+
+fn digest<'a>(shape: impl Iterator<Item = &'a u64>) -> u64 {
+    shape.enumerate().fold(0, |sum, (place, hash)| sum.wrapping_add(mix(place, *hash)))
+}
+
 fn mix(place: usize, hash: u64) -> u64 {
     let mixed = (hash ^ (place as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)).wrapping_mul(0xd6e8_feb8_6659_fd93);
     (mixed ^ (mixed >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93)
 }
 
 fn candidates<'a, T: Tally>(shape: &'a [u64], group: &'a Group<T>) -> impl Iterator<Item = Candidate> + 'a {
-    let whole = shape.iter().enumerate().fold(0_u64, |sum, (place, hash)| sum.wrapping_add(mix(place, *hash)));
+    let whole = digest(shape.iter());
     let fixed = shape.iter().filter(|hash| **hash != VALUE).count();
     let (mut prefix, mut fixed_before, mut previous, mut last_place) = (mix(shape.len(), 1), 0, "", None);
     group.places().filter_map(move |(place, word)| {
@@ -97,8 +111,8 @@ fn candidates<'a, T: Tally>(shape: &'a [u64], group: &'a Group<T>) -> impl Itera
             () if frame.is_some() => 6,
             () if is_state(word.text) => 2,
             () if !is_assigned && NAMING.iter().any(|name| name.eq_ignore_ascii_case(before)) => ENOUGH / 2,
-            () if place == 0 && others > 3 => 4,
-            () if place == 0 => 2,
+            () if fixed_before == 0 && others > 3 => 4,
+() if fixed_before == 0 => 2,
             () => 6,
         };
         prefix = prefix.wrapping_add(own);

@@ -150,7 +150,7 @@ fn is_address(text: &str) -> bool {
 /// Values without a digit: a number's unit, the names in a date, and hex that happens to be all letters.
 fn is_plain_value(word: &[u8], rest: &[u8], after_value: bool) -> bool {
     match word {
-        b"B" | b"KB" | b"kB" | b"MB" | b"GB" | b"TB" | b"KiB" | b"MiB" | b"GiB" | b"TiB" | b"ns" | b"us" | b"ms"
+        b"bytes" | b"B" | b"KB" | b"kB" | b"MB" | b"GB" | b"TB" | b"KiB" | b"MiB" | b"GiB" | b"TiB" | b"ns" | b"us" | b"ms"
         | b"s" | b"sec" | b"min" | b"h" | b"UTC" | b"GMT" | b"PDT" | b"PST" | b"EDT" | b"EST" | b"CST" | b"AM"
         | b"PM" => after_value && !rest.starts_with(b"="),
         b"Mon" | b"Tue" | b"Wed" | b"Thu" | b"Fri" | b"Sat" | b"Sun" | b"Jan" | b"Feb" | b"Mar" | b"Apr" | b"May"

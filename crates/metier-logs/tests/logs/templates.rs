@@ -50,6 +50,12 @@ fn different_events_stay_apart() {
 }
 
 #[test]
+fn a_run_of_values_may_have_any_length() {
+    assert_eq!(filled("Sent {} to the peer", "7 bytes|7 bytes|1200 bytes (1.17 KB)"), ["Sent <*> bytes to the peer"]);
+    assert_eq!(filled("Task done on executor {} (3/8) at last", "7|7|driver"), ["Task done on executor <*> (<*>) at last"]);
+}
+
+#[test]
 fn a_name_that_never_varies_stays() {
     assert_eq!(filled("log4j sent {} to s3", "1|2|3"), ["log4j sent <*> to s3"]);
 }
