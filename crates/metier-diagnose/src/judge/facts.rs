@@ -49,7 +49,13 @@ impl<'a> Facts<'a> {
             series.append(stream.series.of_stream(index));
         }
         let mut order: Vec<_> = series.0.iter().enumerate().collect();
-        order.sort_by_key(|(_, (_, series))| (series.last.hit.at.time, series.last.hit.at.line));
+        order.sort_by_key(|(_, ((rule, _), series))| {
+            (
+                rules.rules[*rule].heaviest.then_some(series.total as i64),
+                series.last.hit.at.time,
+                series.last.hit.at.line,
+            )
+        });
         let latest = order.into_iter().map(|(position, ((rule, _), _))| (*rule, position)).collect::<BTreeMap<_, _>>();
         let latest =
             latest.into_iter().map(|(rule, at)| (rule, (rules.rules[rule].id.replace('-', "_"), at))).collect();

@@ -12,12 +12,15 @@ use super::lines::{excerpt, said};
 use super::settings::{self, Setting, Standing};
 use super::stream::{Hit, Incident, Moment, Stream};
 use crate::expression::as_numbers;
+use crate::rules::columns::Columns;
 use crate::rules::format::{Events, Mark, Rule, RuleFile};
 use crate::rules::index::{Index, Target};
 use crate::rules::pattern::{Captures, Found, Line, find_any};
 
 /// An event names its kind within this many bytes.
 const EVENT_HEAD: usize = 160;
+/// From one record.
+const MOST_SAMPLES: usize = 64;
 
 /// A line at which another process's log may begin.
 pub enum Cut {
@@ -38,6 +41,8 @@ struct Entry<'a> {
     time: Option<i64>,
     level: &'a dyn Fn() -> Option<Level>,
     line_at: &'a dyn Fn(usize) -> u64,
+    /// The chunk from its first line on.
+    onward: &'a str,
 }
 
 pub struct Observer<'r> {
@@ -69,7 +74,13 @@ impl<'r> Observer<'r> {
                 for record in chunk.records_with(&self.index.prefilter) {
                     let time = record.time().map(|time| time.millis);
                     let line_at = &|offset| record.line_at(offset);
-                    self.entry(Entry { text: &record.text(), time, level: &|| record.level(), line_at });
+                    self.entry(Entry {
+                        text: &record.text(),
+                        time,
+                        level: &|| record.level(),
+                        line_at,
+                        onward: record.onward,
+                    });
                 }
             }
         }
@@ -87,7 +98,7 @@ impl<'r> Observer<'r> {
                 } else {
                     text.into()
                 };
-                self.entry(Entry { text: &text, time: None, level: &|| None, line_at: &|_| line });
+                self.entry(Entry { text: &text, time: None, level: &|| None, line_at: &|_| line, onward: "" });
             }
         }
     }
@@ -174,12 +185,31 @@ impl<'r> Observer<'r> {
                         }
                     }
                     Target::Place => incident.place.fill(&captures),
-                    Target::Rule(rule) => incident.add(hit(rule, captures)),
+                    Target::Rule(rule) => match self.index.pattern(pattern).columns() {
+                        Some(columns) => self.table(columns, hit(rule, captures), &entry),
+                        // Each line of a record may be a sample of its own, as in pasted output.
+                        None if self.rules.rules[rule].is_measure() && incident.hits.len() < MOST_SAMPLES => {
+                            incident.hits.push(hit(rule, captures))
+                        }
+                        None => incident.add(hit(rule, captures)),
+                    },
                 }
             }
         }
         self.finish(incident, &entry, start..entry.text.len(), is_noise);
         (self.candidates, self.lower) = (candidates, lower);
+    }
+
+    /// Adds each row under a header to its rule's series.
+    fn table(&mut self, columns: &Columns, header: Hit, entry: &Entry) {
+        let rule = &self.rules.rules[header.rule];
+        let lines = entry.onward.lines().skip((header.at.line - (entry.line_at)(0)) as usize);
+        for (distance, row, mut captures) in columns.rows(lines) {
+            if is_accepted(rule, &mut captures, row, &mut None) {
+                let at = Moment { line: header.at.line + distance, ..header.at };
+                self.piece.stream.series.add(rule, Hit { at, text: excerpt(row, 0).to_owned(), captures, ..header });
+            }
+        }
     }
 
     fn finish(&mut self, mut incident: Incident, entry: &Entry, part: std::ops::Range<usize>, is_noise: bool) {

@@ -33,7 +33,7 @@ pub struct Series {
     pub largest: Arc<Sighting>,
     pub last: Arc<Sighting>,
     least: f64,
-    total: f64,
+    pub total: f64,
     sums: Vec<f64>,
     points: Vec<f64>,
     stride: u64,
@@ -142,6 +142,9 @@ impl Series {
         sorted.sort_by(f64::total_cmp);
         let steps = || self.points.windows(2).filter(|step| step[0] != step[1]);
         let rising = steps().filter(|step| step[1] > step[0]).count() as f64 / steps().count().max(1) as f64;
+        let later = || {
+            (0..self.points.len()).flat_map(|at| self.points[at + 1..].iter().map(move |new| (self.points[at], *new)))
+        };
         let (first_time, last_time) = (self.first.hit.at.time, self.last.hit.at.time);
         let known = |millis: Option<i64>| millis.map_or(Value::UNDEFINED, Value::from);
         vec![
@@ -154,6 +157,12 @@ impl Series {
             ("median", number(sorted.get(sorted.len() / 2).copied().unwrap_or_default())),
             ("total", number(self.total)),
             ("rising", rising.into()),
+            (
+                "trend",
+                (later().filter(|(old, new)| new > old).count() as f64
+                    / later().filter(|(old, new)| new != old).count().max(1) as f64)
+                    .into(),
+            ),
             ("sums", Value::from_pairs(rule.sum.iter().zip(self.sums.iter().copied().map(number)))),
             ("first_time", known(first_time)),
             ("last_time", known(last_time)),
@@ -248,7 +257,11 @@ mod tests {
             }
             joined.append(part);
             let exact = |table: &SeriesTable| -> Vec<_> {
-                table.0[0].figures(&rule).into_iter().filter(|(name, _)| !["median", "rising"].contains(name)).collect()
+                table.0[0]
+                    .figures(&rule)
+                    .into_iter()
+                    .filter(|(name, _)| !["median", "rising", "trend"].contains(name))
+                    .collect()
             };
             assert_eq!(exact(&whole), exact(&joined));
             assert!(joined.0[0].points.len() <= MOST_POINTS);

@@ -44,6 +44,8 @@ pub struct Rule {
     pub when: Option<Formula>,
     pub from: Option<String>,
     pub lasting: bool,
+    /// Whether other rules see its series with the largest total, where they would see the latest.
+    pub heaviest: bool,
     pub explains: Vec<String>,
     pub fixes: Vec<Fix>,
     #[serde(skip_serializing)]
@@ -60,6 +62,10 @@ impl Rule {
     /// Whether its matches only add to a series, and are no incidents of their own.
     pub fn is_state(&self) -> bool {
         self.lasting || self.from.is_some() || matches!(self.role, Role::Note | Role::Sign)
+    }
+
+    pub fn is_measure(&self) -> bool {
+        self.is_state() && self.value.is_some()
     }
 
     pub fn explains(&self, other: &Self) -> bool {

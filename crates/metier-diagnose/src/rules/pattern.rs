@@ -6,22 +6,25 @@ use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
+use super::columns::Columns;
 use super::phrase::{self, Phrase, Token};
 
 /// A capture is a name or a number for a sentence, never a page of text.
 const LONGEST_CAPTURE: usize = 160;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(untagged, expecting = "a pattern is a phrase in quotes, or {re: 'EXPRESSION'}")]
+#[serde(untagged, expecting = "a pattern is a phrase in quotes, {re: 'EXPRESSION'} or {columns: {NAME: HEADING}}")]
 enum Written {
     Phrase(String),
     Regex { re: String },
+    Table { columns: Columns },
 }
 
 #[derive(Debug)]
 enum Matcher {
     Phrase(Phrase),
     Regex(Regex, Vec<Option<Arc<str>>>),
+    Header(Columns),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -73,6 +76,7 @@ impl Pattern {
     fn matcher(&self) -> Result<&Matcher, &String> {
         let compile = || match &self.written {
             Written::Phrase(phrase) => Phrase::new(phrase).map(Matcher::Phrase),
+            Written::Table { columns } => Ok(Matcher::Header(columns.clone())),
             Written::Regex { re } => {
                 let regex = RegexBuilder::new(re).unicode(false).multi_line(true).build().map_err(|e| e.to_string())?;
                 let names = regex.capture_names().map(|name| name.map(Arc::from)).collect();
@@ -86,6 +90,15 @@ impl Pattern {
         match &self.written {
             Written::Phrase(phrase) => phrase::tokens(phrase).map(drop),
             Written::Regex { re } => syntax(re).map(drop),
+            Written::Table { .. } => self.literals().map(drop),
+        }
+    }
+
+    /// For a pattern that finds a table's header, how to read the rows.
+    pub fn columns(&self) -> Option<&Columns> {
+        match &self.written {
+            Written::Table { columns } => Some(columns),
+            _ => None,
         }
     }
 
@@ -94,6 +107,7 @@ impl Pattern {
         match self.matcher() {
             Ok(Matcher::Phrase(phrase)) => phrase.names().collect(),
             Ok(Matcher::Regex(regex, _)) => regex.capture_names().flatten().collect(),
+            Ok(Matcher::Header(columns)) => columns.0.keys().map(|name| &**name).collect(),
             Err(_) => Vec::new(),
         }
     }
@@ -116,6 +130,9 @@ impl Pattern {
             (name.clone(), value.into_owned())
         };
         match self.matcher().ok()? {
+            Matcher::Header(columns) => {
+                columns.places(text).map(|_| Found { offset: 0, captures: Captures::default() })
+            }
             Matcher::Phrase(phrase) => {
                 let mut start = 0;
                 lower.split('\n').find_map(|line| {
@@ -143,6 +160,12 @@ impl Pattern {
 
     fn find_literals(&self) -> Result<Vec<String>, String> {
         match &self.written {
+            Written::Table { columns } => {
+                let first = columns.0.values().next().filter(|heading| !heading.is_empty());
+                first
+                    .map(|heading| vec![heading.to_ascii_lowercase()])
+                    .ok_or_else(|| "`columns` needs a heading".to_owned())
+            }
             Written::Phrase(text) => {
                 let tokens = phrase::tokens(text)?;
                 let fixed = tokens.iter().filter_map(|token| match token {

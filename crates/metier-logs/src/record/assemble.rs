@@ -182,7 +182,15 @@ impl<'a> Records<'a> {
             self.dated = Dated::by(&header, &text[start..start + first.len()]);
         }
         let raw = text[start..end].trim_end_matches('\n');
-        Record { file: &self.chunk.file, line, raw, header, dated: self.dated, structured: OnceCell::new() }
+        Record {
+            file: &self.chunk.file,
+            line,
+            raw,
+            onward: &text[start..],
+            header,
+            dated: self.dated,
+            structured: OnceCell::new(),
+        }
     }
 }
 

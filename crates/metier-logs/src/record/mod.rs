@@ -31,6 +31,8 @@ pub struct Record<'a> {
     pub line: u64,
     /// Its lines as they stand in the file, less colour codes and the last line feed.
     pub raw: &'a str,
+    /// The same, and the rest of its chunk.
+    pub onward: &'a str,
     pub(crate) header: Header,
     /// By its own first line, or else by the last line before it that may have a time.
     dated: Dated<'a>,
@@ -54,7 +56,7 @@ impl<'a> Record<'a> {
     /// One line, whatever is around it.
     pub(crate) fn of_line(file: &'a LogFile, line: u64, raw: &'a str) -> Self {
         let header = Header::of(raw.as_bytes());
-        Self { file, line, raw, dated: Dated::by(&header, raw), header, structured: OnceCell::new() }
+        Self { file, line, raw, onward: raw, dated: Dated::by(&header, raw), header, structured: OnceCell::new() }
     }
 
     pub(crate) fn stamp(&self) -> Option<Stamp> {

@@ -1,0 +1,72 @@
+//! Tables as `ps`, `top`, `df` and `sar` print them. Only the header says what a row's numbers are.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::pattern::Captures;
+
+/// A table ends after this many lines in a row that are not rows of it.
+const LONGEST_BREAK: usize = 3;
+
+/// For each capture, the heading of its column. The first column must hold numbers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Columns(pub IndexMap<Arc<str>, String>);
+
+/// Brackets count as space, since the kernel pads the numbers in them.
+fn cells(line: &str) -> Vec<&str> {
+    line.split([' ', '\t', '[', ']']).filter(|cell| !cell.is_empty()).collect()
+}
+
+impl Columns {
+    /// Where each column stands, if `line` is the header.
+    pub fn places(&self, line: &str) -> Option<Vec<usize>> {
+        let cells = cells(line);
+        self.0.values().map(|heading| cells.iter().position(|cell| cell == heading)).collect()
+    }
+
+    /// The rows under the first of `lines`, each with its distance from that header.
+    pub fn rows<'t>(&self, mut lines: impl Iterator<Item = &'t str>) -> Vec<(u64, &'t str, Captures)> {
+        let header = lines.next().unwrap_or_default();
+        let (Some(places), width) = (self.places(header), cells(header).len()) else { return Vec::new() };
+        let (mut rows, mut missed) = (Vec::new(), 0);
+        for (distance, line) in (1..).zip(lines).take_while(|(_, line)| self.places(line).is_none()) {
+            // A heading may be two words, as "Mounted on" is.
+            let cells = Some(cells(line)).filter(|cells| cells.len() + 1 >= width && !line.starts_with("Average"));
+            let values = cells
+                .and_then(|cells| places.iter().map(|&place| cells.get(place).copied()).collect::<Option<Vec<_>>>());
+            match values
+                .filter(|values| values.first().is_some_and(|value| crate::expression::quantity(value, "").is_some()))
+            {
+                Some(values) => {
+                    let values = values.into_iter().map(|value| metier_text::shorten(value, 160).into_owned());
+                    rows.push((distance, line, Captures(self.0.keys().cloned().zip(values).collect())));
+                    missed = 0;
+                }
+                None if missed + 1 == LONGEST_BREAK => break,
+                None => missed += 1,
+            }
+        }
+        rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_run_to_the_next_header_over_short_breaks() {
+        let columns: Columns = metier_text::yaml::parse("{size: rss, who: name}").unwrap();
+        let table =
+            "k: [ pid ] rss name\nk: [  12] 40 a\n\nk: [12345] 50 b\nk: and so on\nk: [ pid ] rss name\nk: [1] 60 c";
+        let rows = columns.rows(table.lines());
+        let read: Vec<_> = rows
+            .iter()
+            .map(|(distance, _, row)| (*distance, row.get("size").unwrap(), row.get("who").unwrap()))
+            .collect();
+        assert_eq!(read, [(1, "40", "a"), (3, "50", "b")]);
+    }
+}
