@@ -50,13 +50,13 @@ pub fn all<T: Tally>(mut groups: Map<Shape, Group<T>>) -> Map<Shape, Group<T>> {
             }
         }
         let known: rustc_hash::FxHashSet<u64> = sorted.iter().map(|(shape, _)| digest(shape.iter())).collect();
-let mut changed = false;
+        let mut changed = false;
         for (mut shape, group) in sorted {
             let is_value = |candidate: &Candidate| {
                 let (exact, loose) = (&evidence[&candidate.exact], &evidence[&candidate.loose]);
                 let is_vouched = candidate.weight > 4 && (exact.has_value || loose.weight >= ENOUGH);
                 let has_twin = || candidate.weight >= 4 && opens_a_run(&shape, candidate.place, &known);
-shape[candidate.place] != VALUE && (exact.weight >= ENOUGH || is_vouched || has_twin())
+                shape[candidate.place] != VALUE && (exact.weight >= ENOUGH || is_vouched || has_twin())
             };
             let places: Vec<usize> =
                 candidates(&shape, &group).filter(is_value).map(|candidate| candidate.place).collect();
@@ -77,7 +77,10 @@ shape[candidate.place] != VALUE && (exact.weight >= ENOUGH || is_vouched || has_
 fn opens_a_run(shape: &[u64], place: usize, known: &rustc_hash::FxHashSet<u64>) -> bool {
     let (before, after) = (&shape[..place], &shape[place + 1..]);
     let is_long = shape.iter().filter(|hash| **hash != VALUE).count() > 4;
-    is_long && after.first() == Some(&VALUE) && before.last() != Some(&VALUE) && known.contains(&digest(before.iter().chain(after)))
+    is_long
+        && after.first() == Some(&VALUE)
+        && before.last() != Some(&VALUE)
+        && known.contains(&digest(before.iter().chain(after)))
 }
 
 fn digest<'a>(shape: impl Iterator<Item = &'a u64>) -> u64 {
@@ -107,12 +110,12 @@ fn candidates<'a, T: Tally>(shape: &'a [u64], group: &'a Group<T>) -> impl Itera
         let loose = if is_anchored { prefix ^ mix(place + 1, next) } else { !exact };
         let is_assigned = group.example[..word.start].trim_end_matches(['"', '\'']).ends_with('=');
         let weight = match () {
-            () if others < 2 - usize::from(is_assigned) => 0,
+            () if others < 2 - usize::from(is_assigned) => u32::from(fixed_before > 0),
             () if frame.is_some() => 6,
             () if is_state(word.text) => 2,
             () if !is_assigned && NAMING.iter().any(|name| name.eq_ignore_ascii_case(before)) => ENOUGH / 2,
             () if fixed_before == 0 && others > 3 => 4,
-() if fixed_before == 0 => 2,
+            () if fixed_before == 0 => 2,
             () => 6,
         };
         prefix = prefix.wrapping_add(own);

@@ -162,7 +162,8 @@ impl<T: Tally> Group<T> {
         for (place, word) in self.places().filter(|(place, _)| shape[*place] == VALUE) {
             let is_name = word.text.starts_with(|c: char| c.is_alphabetic() || c == '/');
             let is_settled = self.count > 2 || word.text.bytes().filter(u8::is_ascii_digit).count() <= 2;
-            if (self.seen[place] != VALUE && is_name && is_settled) || word.text == "bytes" {
+            let is_bare_unit = word.text == "bytes";
+            if (self.seen[place] != VALUE && (is_name || word.text.is_empty()) && is_settled) || is_bare_unit {
                 continue;
             }
             let gap = &self.example[copied..word.start];

@@ -63,16 +63,10 @@ fn next_word<'a>(message: &'a str, at: &mut usize, after_value: bool) -> Option<
         let start = *at;
         let word = |end: usize, is_value| Some(Word { text: &message[start..end], start, is_value });
         let first = CLASS[usize::from(*bytes.get(start)?)];
-        if let [.., b'=', b'"'] | [.., b'"', b' ', b'"'] = bytes[..start]
-            && let Some(length @ 1..) = memchr::memchr(b'"', &bytes[start..])
-        {
-            // A quoted value is one word, and a second quotation in a row (a referrer, a user agent) is always a value.
-            *at += length;
-            let quoted = &bytes[start..*at];
-            return word(
-                *at,
-                bytes[start - 2] == b' ' || quoted.iter().any(|byte| CLASS[usize::from(*byte)] & (DIGIT | JOINT) != 0),
-            );
+        if let Some(length) = quoted_value(bytes, start) {
+            // Past the closing quote, which must not open another value.
+            *at += length + 1;
+            return word(start + length, true);
         }
         if first == WIDE {
             let rest = &message[start..];
@@ -101,6 +95,24 @@ fn next_word<'a>(message: &'a str, at: &mut usize, after_value: bool) -> Option<
             return word(start + text.len(), is_value);
         }
     }
+}
+
+/// The length of the value in double quotes that starts at `start`: a name, a field's value, or a second quotation in a
+/// row, as a referrer and a user agent are. Other quotations are part of the message, and so is an error's text.
+fn quoted_value(bytes: &[u8], start: usize) -> Option<usize> {
+    let before = bytes[..start].strip_suffix(b"\"")?;
+    let length = memchr::memchr(b'"', &bytes[start..])?;
+    let is_word = !bytes[start..start + length].contains(&b' ');
+    let is_value = match before {
+        [key @ .., b'='] => !["err", "error", "msg", "reason"].iter().any(|name| key.ends_with(name.as_bytes())),
+        [.., b'"', b' '] => true,
+        [.., b' ' | b':' | b'(' | b'['] => {
+            is_word
+                && !matches!(bytes[start + length + 1..], [b':', b'"' | b'{' | b'[' | b'0'..=b'9' | b't' | b'f', ..])
+        }
+        _ => false,
+    };
+    is_value.then_some(length)
 }
 
 /// Where the word at `start` ends, and the classes of its bytes. An address runs on over `:`, `=` and `,`.
@@ -150,9 +162,9 @@ fn is_address(text: &str) -> bool {
 /// Values without a digit: a number's unit, the names in a date, and hex that happens to be all letters.
 fn is_plain_value(word: &[u8], rest: &[u8], after_value: bool) -> bool {
     match word {
-        b"bytes" | b"B" | b"KB" | b"kB" | b"MB" | b"GB" | b"TB" | b"KiB" | b"MiB" | b"GiB" | b"TiB" | b"ns" | b"us" | b"ms"
-        | b"s" | b"sec" | b"min" | b"h" | b"UTC" | b"GMT" | b"PDT" | b"PST" | b"EDT" | b"EST" | b"CST" | b"AM"
-        | b"PM" => after_value && !rest.starts_with(b"="),
+        b"bytes" | b"B" | b"KB" | b"kB" | b"MB" | b"GB" | b"TB" | b"KiB" | b"MiB" | b"GiB" | b"TiB" | b"ns" | b"us"
+        | b"ms" | b"s" | b"sec" | b"min" | b"h" | b"UTC" | b"GMT" | b"PDT" | b"PST" | b"EDT" | b"EST" | b"CST"
+        | b"AM" | b"PM" => after_value && !rest.starts_with(b"="),
         b"Mon" | b"Tue" | b"Wed" | b"Thu" | b"Fri" | b"Sat" | b"Sun" | b"Jan" | b"Feb" | b"Mar" | b"Apr" | b"May"
         | b"Jun" | b"Jul" | b"Aug" | b"Sep" | b"Oct" | b"Nov" | b"Dec" | b"localhost" => true,
         _ => word.len() > 6 && word.iter().all(u8::is_ascii_hexdigit),

@@ -27,6 +27,7 @@ fn values_are_masked() {
         ("Read {} from disk", "12 KB|3.5 MB|7"),
         ("Opened {} for writing", "/var/a|hdfs://nn:8020/x/day=b|notes.txt"),
         ("Peer {} left", "10.0.0.1|db.example.com|fe80::ab:cd|localhost"),
+        ("No relation \"{}\" here", "orders|items"),
         ("Session closed for user {}", "ann|bo"),
         ("Vacuumed table {} in time", "orders|items|users|carts"),
         ("Job done, owner={}", "ann|bo|chen|dev"),
@@ -42,6 +43,7 @@ fn different_events_stay_apart() {
     for (form, values) in [
         ("VM 12 {} by the host", "started|paused|resumed|stopped"),
         ("Served {} /a in 3 ms", "GET|POST|PUT|DELETE"),
+        ("Sync failed err=\"{}\"", "dial 10.0.0.1 refused|no pod 7"),
         ("Link 3 is {} now", "up|down"),
         ("{} (command 12)", "boot|halt|wait|drain|join"),
     ] {
@@ -52,7 +54,10 @@ fn different_events_stay_apart() {
 #[test]
 fn a_run_of_values_may_have_any_length() {
     assert_eq!(filled("Sent {} to the peer", "7 bytes|7 bytes|1200 bytes (1.17 KB)"), ["Sent <*> bytes to the peer"]);
-    assert_eq!(filled("Task done on executor {} (3/8) at last", "7|7|driver"), ["Task done on executor <*> (<*>) at last"]);
+    assert_eq!(
+        filled("Task done on executor {} (3/8) at last", "7|7|driver"),
+        ["Task done on executor <*> (<*>) at last"]
+    );
 }
 
 #[test]
