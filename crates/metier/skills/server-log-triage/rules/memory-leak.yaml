@@ -1,0 +1,206 @@
+family: memory-leak
+explains: [oom-killer, slow-query, process-crash, heap-exhausted, node-heap-exhausted]
+rules:
+  - id: memory-death
+    role: sign
+    match: ['Killed process ', 'OOMKilled', 'OutOfMemoryError: ', 'out of memory', 'exited with code 137', 'exit code: 137', 'oom-killer:', "result 'oom-kill'"]
+
+  # Growth counts if it is steady, large and slow, and hasn't levelled off as a warming cache does. A series that a kill
+  # set back need only rise in most steps.
+  - &growth
+    id: resident-memory-grows
+    title: >-
+      The memory of {{ process or "the process" }} keeps growing, from {{ first|size if max > 1e7 else first }} to
+      {{ max|size if max > 1e7 else max }}{% if span %} in {{ span|duration }}{% endif %}
+    title_zh: >-
+      {{ process or "进程" }} 的内存持续增长，{% if span %}{{ span|duration }} 内{% endif %}从
+      {{ first|size if max > 1e7 else first }} 涨到 {{ max|size if max > 1e7 else max }}
+    match:
+      - {re: '(?i)(?:\b|_|vm|max)rss(?:_?(?:[kmg]i?b|bytes|anon))?[ \t"=:(]+(?:is |now |at )?(?<amount>\d[\d.,]*(?: ?[kmg]i?b?\b)?)'}
+      - {re: '(?i)(?<amount>\d[\d.,]* ?[kmg]i?b?) +rss\b'}
+    with: &whose
+      - {re: '(?i)\b(?:process|proc|container|pod|comm|cmd|service|app|name|worker)"?[=:] ?"?(?<process>[\w./-]+)'}
+      - {re: '(?<process>[\w.-]+)\[\d+\]: '}
+      - {re: '(?<process>)'}
+    unless: ['anon-rss', 'Killed process']
+    by: [process]
+    value: amount
+    when: >-
+      count >= 3 and (trend >= 0.85 or rising >= 0.75 and memory_death)
+      and max >= first * (1.2 if memory_death or count >= 6 and rising == 1 else 1.5 if count > 3 else 2)
+      and (max - first >= 1e8 or max < 1e7 or memory_death)
+      and (max - median >= 0.15 * (max - first) or memory_death)
+      and (not span or span >= 60000)
+    lasting: true
+    fixes: &find-leak
+      - code: Take two heap profiles some time apart and see what grew (`jcmd GC.class_histogram`, `--heapsnapshot-signal`, pprof, `tracemalloc`). Suspect caches without a bound, listeners and unclosed connections.
+        zh: 间隔一段时间各取一次堆快照，对比增长的对象（`jcmd GC.class_histogram`、`--heapsnapshot-signal`、pprof、`tracemalloc`）。重点排查无上限的缓存、监听器和未关闭的连接。
+      - operations: Until it is fixed, restart the process before it reaches its limit, and check what was deployed before the growth began. More memory only delays the failure.
+        zh: 修复前，在触及上限之前重启进程，并排查增长开始前的发布。加内存只会推迟故障。
+    sample:
+      - |
+        Mar  1 10:00:00 web1 feed[81]: stats rss=410MB
+        Mar  1 11:00:00 web1 feed[81]: stats rss=980MB
+        Mar  1 12:00:00 web1 feed[81]: stats rss=1.6GB
+        Mar  1 13:00:00 web1 feed[81]: stats rss=2.2GB
+        Mar  1 13:20:00 web1 kernel: Out of memory: Killed process 81 (feed) total-vm:3410220kB, anon-rss:2412044kB
+      - |
+        {"time":"2026-03-01T10:00:00Z","level":"info","msg":"stats","mem":{"rss":210000000}}
+        {"time":"2026-03-01T10:30:00Z","level":"info","msg":"stats","mem":{"rss":520000000}}
+        {"time":"2026-03-01T11:00:00Z","level":"info","msg":"stats","mem":{"rss":870000000}}
+
+  - <<: *growth
+    id: heap-grows
+    match:
+      - {re: '(?i)heap(?:[ _.]?(?:used|alloc|in_?use|usage|size))?(?:_?(?:[kmg]i?b|bytes))?[ \t"=:(]+(?<amount>\d[\d.,]*(?: ?[kmg]i?b?\b)?)'}
+      - {re: '\bAlloc = (?<amount>\d[\d.,]* ?[KMG]i?B)'}
+    unless: ['heapTotal', 'max heap']
+    sample: |
+      2026/03/01 10:00:00 runtime: HeapAlloc=120MiB
+      2026/03/01 10:20:00 runtime: HeapAlloc=410MiB
+      2026/03/01 10:40:00 runtime: HeapAlloc=705MiB
+
+  - <<: *growth
+    id: memory-grows
+    match:
+      - "'{process}' *mem amount of {amount...} matches"
+      - {re: '(?<process>[\w.-]+) +[\d.]+% +(?<amount>[\d.]+[KMG]i?B) / [\d.]+[KMG]i?B'}
+      - {re: '(?i)(?:heapused|memory us|memory_|memoryus|memory:|memory=|memory is|memory consum|used memory|mem us|mem_|memus|mem=|mem:|working set|working_set|resident|private bytes|内存占用|内存使用)[^\d\n]{0,32}?(?<amount>\d[\d.,]*(?: ?[kmg]i?b?\b|%)?)'}
+    unless: [{re: '(?i)anon-rss|Killed process|oom[-_]|mem_?(?:free|avail)|(?:free|available)[ _]mem|memory_?(?:free|avail)|Mem: +[\d.]+\w* +[\d.]+\w* +[\d.]'}]
+    sample:
+      - |
+        Mar  1 05:00:12 q1 monit[6]: 'feed' mem amount of 1.2 GB matches resource limit
+        Mar  1 05:10:12 q1 monit[6]: 'feed' mem amount of 2.3 GB matches resource limit
+        Mar  1 05:20:12 q1 monit[6]: 'feed' mem amount of 3.5 GB matches resource limit
+      - |
+        4f1c2a  api  3.1%  412MiB / 2GiB  20.1%
+        4f1c2a  api  2.7%  903MiB / 2GiB  44.1%
+        4f1c2a  api  3.4%  1.41GiB / 2GiB  70.5%
+      - |
+        2026-03-01 10:00:00 INFO 内存使用率：41%
+        2026-03-01 11:00:00 INFO 内存使用率：58%
+        2026-03-01 12:00:00 INFO 内存使用率：73%
+        2026-03-01 13:00:00 INFO 内存使用率：92%
+
+  - <<: *growth
+    id: listed-memory-grows
+    match:
+      - {columns: {amount: RSS, process: COMMAND}}
+      - {columns: {amount: RSS, process: CMD}}
+      - {columns: {amount: '%MEM', process: COMMAND}}
+      - {columns: {amount: MEMORY(bytes), process: NAME}}
+      - {columns: {amount: '%memused'}}
+      - {re: '\bMem: +[\d.,]+\w* +(?<amount>[\d.,]+\w*) +[\d.,]+\w* +\d'}
+      - {re: '[KMG]iB Mem ?:.* (?<amount>[\d.]+) used'}
+    with: []
+    unless: []
+    sample:
+      - |
+        NAME      CPU(cores)   MEMORY(bytes)
+        api-7d9   12m          310Mi
+        db-0      40m          900Mi
+        NAME      CPU(cores)   MEMORY(bytes)
+        api-7d9   14m          820Mi
+        db-0      38m          905Mi
+        NAME      CPU(cores)   MEMORY(bytes)
+        api-7d9   11m          1390Mi
+      - |
+        10:00:01 AM kbmemfree kbmemused  %memused
+        11:00:01 AM   5100000   2900000     36.25
+        12:00:01 PM   3600000   4400000     55.00
+        01:00:01 PM   2000000   6000000     75.00
+        02:00:01 PM    400000   7600000     95.00
+
+  - <<: *growth
+    id: live-heap-grows
+    title: What survives garbage collection keeps growing, from {{ first|size if max > 1e7 else first }} to {{ max|size if max > 1e7 else max }}
+    title_zh: 垃圾回收后存活的对象持续增长，从 {{ first|size if max > 1e7 else first }} 涨到 {{ max|size if max > 1e7 else max }}
+    match:
+      - {re: '(?:Pause Full|Pause Remark|Pause Young|GC pause \().* \d+[KMG]->(?<amount>\d+[KMG])\(\d+[KMG]\)'}
+      - {re: '\[Full GC .*[\])] +\d+[KM]->(?<amount>\d+[KM])\(\d+[KM]\),'}
+      - {re: 'gc \d+ @.*\d+->\d+->(?<amount>\d+ MB), \d+ MB goal'}
+      - {re: '(?:Mark-sweep|Mark-Compact).* -> (?<amount>[\d.]+) \([\d.]+\) MB'}
+    sample: |
+      [3600.1s][info][gc] GC(90) Pause Full (G1 Compaction Pause) 2040M->1210M(2048M) 901.2ms
+      [7200.9s][info][gc] GC(190) Pause Full (G1 Compaction Pause) 2044M->1530M(2048M) 1304.0ms
+      [9100.4s][info][gc] GC(310) Pause Full (G1 Compaction Pause) 2046M->1810M(2048M) 1790.7ms
+      [9900.2s][info][gc] GC(480) Pause Full (G1 Compaction Pause) 2047M->2001M(2048M) 2411.3ms
+
+  - <<: *growth
+    id: goroutines-grow
+    title: Goroutines or threads pile up, from {{ first }} to {{ max }}
+    title_zh: 协程或线程不断堆积，从 {{ first }} 个增至 {{ max }} 个
+    match:
+      - {re: '(?i)(?:goroutine|thread[ _]?count|num_threads|live threads)s?(?:_count)?"?[=: ]+(?<amount>\d+)(?:$|[^ \d]| [^\[])'}
+    when: count >= 3 and trend >= 0.85 and max >= 3 * first and max >= 1000
+    sample: |
+      level=info msg=stats goroutines=210
+      level=info msg=stats goroutines=4180
+      level=info msg=stats goroutines=9033
+
+  - id: leak-detected
+    role: broad
+    title: The runtime itself reports a leak
+    title_zh: 运行时自身报告了泄漏
+    match:
+      - 'Possible EventEmitter memory leak detected'
+      - 'Possible EventTarget memory leak detected'
+      - 'LEAK: ByteBuf.release() was not called'
+      - 'LeakSanitizer: detected memory leaks'
+      - 'new suspected memory leaks'
+      - {re: 'definitely lost: [1-9]'}
+      - {re: '(?i)(?:possible|potential|suspected|probable) memory leak|memory leak (?:detected|suspected)|检测到内存泄漏|疑似内存泄漏'}
+      - 'very likely to create a memory leak'
+    unless: ['no memory leak']
+    when: memory_death or count >= 3
+    lasting: true
+    explains: [oom-killer, process-crash]
+    fixes: *find-leak
+    sample: |
+      (node:81) MaxListenersExceededWarning: Possible EventEmitter memory leak detected. 11 data listeners added
+      api-1 exited with code 137 (OOMKilled)
+
+  - id: metaspace-exhausted
+    title: The JVM ran out of {{ area }}, which is rarely anything but a leak
+    title_zh: JVM 的 {{ area }} 已耗尽，通常是泄漏所致
+    match:
+      - {re: 'OutOfMemoryError: (?<area>Metaspace|PermGen space|Compressed class space|Direct buffer memory)'}
+      - {re: 'OutOfMemoryError: unable to create (?:new )?(?<area>native thread)'}
+      - {re: '(?:OutOfDirectMemoryError|OutOfMemoryError: Cannot reserve).* (?<area>direct (?:buffer )?memory)'}
+    explains: [heap-exhausted]
+    fixes:
+      - code: Start with `-XX:NativeMemoryTracking=summary` and watch `jcmd PID VM.native_memory`. Look for class loaders that outlive a redeploy, pools made for each request, and unreleased buffers.
+        zh: 加上 `-XX:NativeMemoryTracking=summary` 并观察 `jcmd PID VM.native_memory`。排查重新部署后未释放的类加载器、按请求创建的线程池和未释放的缓冲区。
+    sample: 'java.lang.OutOfMemoryError: Metaspace'
+
+  - id: heap-exhausted
+    role: broad
+    title: 'The heap is full: a leak, or too small a heap for the load'
+    title_zh: 堆内存已耗尽：存在泄漏，或堆对当前负载而言过小
+    match:
+      - 'OutOfMemoryError: Java heap space'
+      - 'GC overhead limit exceeded'
+      - 'System.OutOfMemoryException'
+      - 'Allowed memory size of {limit} bytes exhausted'
+    lasting: true
+    explains: [process-crash]
+    fixes:
+      - config: For a JVM, add `-XX:+HeapDumpOnOutOfMemoryError -Xlog:gc`. If the heap after full collections stays level, raise `-Xmx`; if it climbs, it is a leak.
+        zh: JVM 可加上 `-XX:+HeapDumpOnOutOfMemoryError -Xlog:gc`。Full GC 后的堆占用若平稳，调大 `-Xmx`；若持续上升，则是泄漏。
+      - code: Open the heap dump, and see which object holds the most.
+        zh: 分析堆转储，找出占用最多的对象。
+    sample: 'Exception in thread "main" java.lang.OutOfMemoryError: Java heap space'
+
+  - id: node-heap-exhausted
+    role: broad
+    title: 'Node''s heap is full: a leak, or too small a heap for the load'
+    title_zh: Node 的堆内存已耗尽：存在泄漏，或堆对当前负载而言过小
+    match: ['JavaScript heap out of memory', 'Allocation failed - process out of memory', 'ERR_WORKER_OUT_OF_MEMORY']
+    lasting: true
+    explains: [process-crash, allocation-failed]
+    fixes:
+      - code: Run with `--heapsnapshot-near-heap-limit=2` and compare the snapshots. Raise `--max-old-space-size` only if the heap levels off.
+        zh: 加上 `--heapsnapshot-near-heap-limit=2` 运行并对比快照。只有堆占用能趋于平稳时，才调大 `--max-old-space-size`。
+    sample: |
+      FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory
+      Aborted (core dumped)

@@ -1,0 +1,155 @@
+family: oom-killer
+explains: [slow-query, process-crash]
+rules:
+  # The kernel's own table shows who held the memory, who may be neither the one killed nor the one that asked.
+  - id: memory-holder
+    role: sign
+    match: [{columns: {pages: rss, holder: name, size: total_vm}}]
+    by: [holder]
+    value: pages
+    heaviest: true
+
+  - id: cgroup-oom-kill
+    title: '{{ process }} reached the memory limit of its container or unit{% if rss %} at {{ rss|number|size }}{% endif %}, and the kernel killed it'
+    title_zh: '{{ process }} 的内存{% if rss %}达到 {{ rss|number|size }}，{% endif %}触及容器或服务的上限，被内核终止'
+    match:
+      - 'Memory cgroup out of memory: Kill* ({process...})*anon-rss:{rss},'
+      - 'Memory cgroup out of memory: Kill* ({process...})'
+      - 'constraint=CONSTRAINT_MEMCG*task={process},'
+    explains: [oom-kill, container-oom-killed]
+    fixes: &raise-limit
+      - config: Raise the limit (`resources.limits.memory`, `--memory`, `MemoryMax=`), or make the process fit it. A heap (`-Xmx`, `--max-old-space-size`) should be at most 75% of the limit.
+        zh: 调高内存上限（`resources.limits.memory`、`--memory`、`MemoryMax=`），或让进程适应该上限；堆（`-Xmx`、`--max-old-space-size`）不应超过上限的 75%。
+      - &leak-or-spike
+        operations: 'Look at its memory over the hours before: a steady climb is a leak, a spike is one large request or job.'
+        zh: 查看此前数小时的内存曲线：持续爬升是泄漏，突然飙升则是某个大请求或大任务。
+    sample: |
+      [8120.100000] java invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0, oom_score_adj=938
+      [8120.100210] Memory cgroup out of memory: Killed process 4120 (java) total-vm:4410220kB, anon-rss:1040044kB, file-rss:0kB
+
+  - id: oom-kill
+    title: >-
+      The machine ran out of memory, and the kernel killed {{ process }}{% if rss %}, which held {{ rss|number|size }}{% endif %}
+      {%- if memory_holder and memory_holder.holder != process %}; {{ memory_holder.holder }} held the most, in {{ memory_holder.count }} process{{ "es" if memory_holder.count > 1 }}{% endif %}
+    title_zh: >-
+      整机内存耗尽，内核终止了 {{ process }}{% if rss %}（占用 {{ rss|number|size }}）{% endif %}
+      {%- if memory_holder and memory_holder.holder != process %}；占用最多的是 {{ memory_holder.holder }}（{{ memory_holder.count }} 个进程）{% endif %}
+    match:
+      - 'Killed process {pid} ({process...}) total-vm*anon-rss:{rss},'
+      - 'Killed process * ({process...}) total-vm'
+      - 'Out of memory*: Kill* ({process...})'
+    explains: [container-oom-killed]
+    fixes:
+      - operations: See who holds memory with `ps -eo rss,comm --sort=-rss | head`. The process that "invoked oom-killer" only asked for a page last, and the one killed was only the largest.
+        zh: 用 `ps -eo rss,comm --sort=-rss | head` 查看谁在占用内存。“invoked oom-killer” 的进程只是最后申请内存的那个，被杀的也只是单个最大的进程。
+      - config: Make workers times their size, plus the database's buffers, fit in RAM. Cap the rest with `MemoryMax=`, and add memory or swap if it all is needed.
+        zh: 让工作进程数乘以单进程内存、再加上数据库缓冲区，不超过物理内存。用 `MemoryMax=` 限制其余服务；确有需要时增加内存或 swap。
+      - *leak-or-spike
+    sample: |
+      Mar  1 10:00:00 db1 kernel: cron invoked oom-killer: gfp_mask=0x201da, order=0, oom_score_adj=0
+      Mar  1 10:00:00 db1 kernel: Out of memory: Killed process 912 (postgres) total-vm:8410220kB, anon-rss:3712044kB, file-rss:0kB
+      Mar  1 10:00:01 db1 systemd[1]: postgresql.service: Main process exited, code=killed, status=9/KILL
+
+  - id: container-oom-killed
+    title: A container reached its memory limit and was killed
+    title_zh: 容器内存触及上限，已被终止
+    match:
+      - 'OOMKilled'
+      - 'OutOfMemoryError: Container killed due to memory'
+      - 'container oom '
+      - 'TaskOOM event'
+      - 'Error R15 (Memory quota'
+      - 'Memory limit of *exceeded with'
+      - 'Runtime.OutOfMemory'
+    unless: [{re: '(?i)OOMKilled\W{1,4}(?:false|0\b)|(?:no|not|\b0) OOMKilled'}]
+    explains: [oom-reported]
+    fixes: *raise-limit
+    sample: |
+      State:          Waiting
+        Reason:       CrashLoopBackOff
+      Last State:     Terminated
+        Reason:       OOMKilled
+        Exit Code:    137
+
+  - id: userspace-oom-kill
+    title: Memory ran short, and a watchdog killed or evicted {{ process or "a process" }} before the kernel would have
+    title_zh: 内存紧张，{{ process or "进程" }} 在内核介入前被监控程序终止或驱逐
+    match:
+      - 'Killed {process} due to memory pressure'
+      - 'Killed {process} due to memory used'
+      - 'Killed {process} due to swap used'
+      - '{process}: systemd-oomd killed'
+      - 'sending SIG* to process *"{process...}": *badness'
+      - 'low memory! at or below SIG'
+      - 'low on resource: memory'
+      - 'NodeHasInsufficientMemory'
+      - 'lowmemorykiller: Kill'
+    explains: [oom-reported]
+    fixes:
+      - operations: See which unit or pod uses more than it was given, with `systemd-cgtop -m` or `kubectl top pod`.
+        zh: 用 `systemd-cgtop -m` 或 `kubectl top pod` 查看哪个服务或 Pod 的用量超出了预期。
+      - config: Set requests and limits to real use, so that the machine is not overcommitted.
+        zh: 按实际用量设置 request 和 limit，避免整机内存超卖。
+    sample: 'Mar  1 10:00:00 ws1 systemd-oomd[610]: Killed /user.slice/app.scope due to memory pressure for /user.slice being 71.20% > 50.00%'
+
+  - id: oom-reported
+    title: The kernel's OOM killer struck{% if process %} {{ process }}{% endif %}
+    title_zh: 内核的 OOM killer 终止了{{ " " ~ process if process else "进程" }}
+    match:
+      - '{process}: A process of this unit has been killed by the OOM killer'
+      - "{process}: Failed with result 'oom-kill'"
+      - 'oom-kill:constraint=*task={process},'
+      - 'oom_reaper: reaped process * ({process...})'
+      - 'System OOM encountered'
+      - 'invoked oom-killer:'
+      - 'Out of memory and no killable processes'
+      - 'Detected * oom-kill event'
+      - 'Detected * oom_kill event'
+    when: not (oom_kill or cgroup_oom_kill)
+    fixes: &read-kernel-log
+      - operations: Get the kernel's report with `journalctl -k | grep -B80 -A3 'Killed process'`. It names the victim and lists who held the memory.
+        zh: 用 `journalctl -k | grep -B80 -A3 'Killed process'` 获取内核报告，其中有被杀进程和各进程的内存占用。
+      - *leak-or-spike
+    sample: "Mar  1 10:00:00 web1 systemd[1]: shop.service: Failed with result 'oom-kill'."
+
+  - id: allocation-failed
+    role: broad
+    title: The system had no memory left to give
+    title_zh: 系统已无内存可分配
+    match:
+      - 'Cannot allocate memory'
+      - 'fatal error: runtime: out of memory'
+      - 'fatal error: out of memory'
+      - 'insufficient memory for the Java Runtime'
+      - 'std::bad_alloc'
+      - 'memory allocation of * bytes failed'
+      - 'ERROR:  out of memory'
+      - {re: '\bMemoryError\b'}
+      - '无法分配内存'
+    lasting: true
+    explains: [process-crash]
+    fixes:
+      - operations: Check `free -m`, the process's limits (`/proc/PID/limits`) and `vm.overcommit_memory`.
+        zh: 检查 `free -m`、进程的资源限制（`/proc/PID/limits`）和 `vm.overcommit_memory`。
+      - *leak-or-spike
+    sample: "812:M 01 Mar 2026 10:00:00.101 # Can't save in background: fork: Cannot allocate memory"
+
+  - id: killed-outright
+    role: symptom
+    title: 'A process was killed with SIGKILL{% if not (oom_kill or oom_reported or container_oom_killed or userspace_oom_kill) %}. The OOM killer is the usual sender, but this log does not show it{% endif %}'
+    title_zh: '进程被 SIGKILL 终止{% if not (oom_kill or oom_reported or container_oom_killed or userspace_oom_kill) %}。通常是 OOM killer 所为，但这份日志无法证实{% endif %}'
+    match:
+      - {re: '(?i)(?:exit code|exitcode|exit status|exited with code|exited with status|exited \()\W{0,12}137\b'}
+      - 'terminated by signal 9: Killed'
+      - 'SIGKILL! Perhaps out of memory'
+      - 'exited on signal 9'
+      - 'code=killed, status=9/KILL'
+      - 'terminated by SIGKILL; not expected'
+    when: not stop_requested
+    explains: [restart-loop, crash-loop, service-exit, database-recovery]
+    fixes: *read-kernel-log
+    sample: '2026-03-01 10:00:00 UTC [1] LOG:  server process (PID 9120) was terminated by signal 9: Killed'
+
+  - id: stop-requested
+    role: sign
+    match: ['timed out. Killing', 'failed liveness probe', 'WORKER TIMEOUT', 'Watchdog timeout', 'failed to exit within', 'Gracefully stopping', 'signal SIGKILL to *on client request', {re: '(?i)OOMKilled\W{1,4}false'}]

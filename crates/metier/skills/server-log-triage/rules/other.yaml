@@ -1,0 +1,74 @@
+order: [disk-full, memory-leak, oom-killer, slow-query, process-crash]
+
+course:
+  # Lines that only quote an error: commands, searches, options and alerts that have cleared.
+  ignore:
+    - {re: '(?:COMMAND=|CMD \(|\$ |# )[^\n]*\b(?:z?e?grep|journalctl) '}
+    - {re: '"(?:GET|POST) /\S* HTTP/[\d.]+" [23]\d\d '}
+    - '[RESOLVED]'
+
+# Trouble of no family. Alone it gives `unknown`, where the log would otherwise pass as healthy.
+rules:
+  - id: hardware-errors
+    role: symptom
+    title: The kernel reports disk, file system or hardware errors; check `smartctl -a` and `dmesg`
+    title_zh: 内核报告了磁盘、文件系统或硬件错误；请检查 `smartctl -a` 和 `dmesg`
+    match: ['I/O error, dev ', 'Buffer I/O error', 'EXT4-fs error', 'Remounting filesystem read-only', 'Corruption of in-memory data', 'Unrecovered read error', 'Disk failure on ', '[Hardware Error]']
+    unless: ['dev fd0', 'dev sr0']
+    sample: '[8120.100000] blk_update_request: I/O error, dev sda, sector 81220 op 0x0:(READ)'
+
+  - id: kernel-stall
+    role: symptom
+    title: Tasks are stuck in the kernel, usually on storage or on an overloaded host
+    title_zh: 任务卡在内核中，通常是存储或宿主机过载所致
+    match: ['soft lockup - CPU', 'blocked for more than * seconds', 'self-detected stall on CPU', 'nfs: server * not responding']
+    sample: '[8120.100000] INFO: task jbd2/sda1-8:412 blocked for more than 120 seconds.'
+
+  - id: high-load
+    role: symptom
+    title: The load average reached {{ max }}; `top` shows which process causes it
+    title_zh: 系统负载达到 {{ max }}；可用 `top` 查看是哪个进程所致
+    match: [{re: '(?i)(?:load average|loadavg)s?(?: ?\(1min\) of|[:=]) *(?<load>\d+[.,]\d+)'}]
+    with: [{re: '(?i)(?<cores>\d+) (?:cpus?|cores)\b'}, {re: '^'}]
+    where: load >= 2 * (cores or 8)
+    value: load
+    lasting: true
+    sample: ' 10:00:00 up 41 days,  2 users,  load average: 48.10, 41.33, 25.02'
+
+  - id: limit-reached
+    role: symptom
+    title: 'A limit other than disk or memory was reached: {{ limit }}'
+    title_zh: 触及了磁盘和内存之外的系统限制：{{ limit }}
+    match:
+      - {re: '(?i)(?<limit>too many open files|nf_conntrack: table full|worker_connections are not enough|reached pm\.max_children|reached MaxRequestWorkers|number of file watchers reached|inotify watch limit|fork: retry: Resource temporarily)'}
+      - {re: '(?i)(?<limit>inotify|directory watch|semget).*No space left on device'}
+    sample:
+      - '2026/03/01 10:00:00 [crit] 81#81: accept4() failed (24: Too many open files)'
+      - 'tail: inotify cannot be used, reverting to polling: No space left on device'
+
+  - id: dependency-down
+    role: symptom
+    title: Calls to another service keep failing; look at that service's log
+    title_zh: 对其他服务的调用持续失败；请查看该服务的日志
+    match: ['Connection refused', 'ECONNREFUSED', 'upstream timed out', 'no live upstreams', 'No route to host', 'failure in name resolution', 'certificate has expired', 'certificate verify failed']
+    within: 5m
+    when: burst >= 3
+    lasting: true
+    sample: |
+      2026/03/01 10:00:00 [error] 81#81: *1 connect() failed (111: Connection refused) while connecting to upstream
+      2026/03/01 10:00:01 [error] 81#81: *2 connect() failed (111: Connection refused) while connecting to upstream
+      2026/03/01 10:00:02 [error] 81#81: *3 connect() failed (111: Connection refused) while connecting to upstream
+
+  - id: fatal-message
+    role: symptom
+    title: 'A fatal error that no rule explains: {{ words }}'
+    title_zh: 出现了规则无法解释的致命错误：{{ words }}
+    match: [{re: '(?:\bFATAL\b|\[emerg\]|level=fatal)[\]:]? ?(?<words>[^ :].*| [^ ].*)'}]
+    # PostgreSQL's FATAL ends only one session.
+    unless: ['FATAL:  ']
+    sample: '2026-03-01 10:00:00 FATAL licence check failed'
+
+advice:
+  - when: family in ['unknown', 'none']
+    operations: 'If something is wrong, add the output of `journalctl --since -3h -o short-iso; df -h; df -i; free -m; top -bn1 | head -20`, and the service''s own log.'
+    zh: 如确有异常，请补充 `journalctl --since -3h -o short-iso; df -h; df -i; free -m; top -bn1 | head -20` 的输出，以及该服务自身的日志。

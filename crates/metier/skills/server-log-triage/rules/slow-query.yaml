@@ -1,0 +1,168 @@
+family: slow-query
+explains: [worker-hung, probe-failed, pool-exhausted]
+rules:
+  - &slow
+    id: postgres-slow
+    title: '{{ count }} slow {{ "query" if count == 1 else "queries" }}, of up to {{ max|duration }}{% if query %}: {{ query[:100] }}{% endif %}'
+    title_zh: '{{ count }} 条慢查询，最长 {{ max|duration }}{% if query %}：{{ query[:100] }}{% endif %}'
+    match:
+      - {re: 'duration: (?<took>[\d.]+ ms)(?: +(?:statement|execute[^:]*): +(?<query>.*)| +plan:|$)'}
+    unless: [&upkeep {re: '(?i)(?:: +|\n)(?:COPY \S+ .*TO stdout|VACUUM|ANALYZE |REINDEX|CREATE (?:UNIQUE )?INDEX|REFRESH MATERIALIZED|SELECT pg_(?:sleep|start_backup|backup))|SQL_NO_CACHE \*/'}]
+    where: took >= 1000
+    value: took
+    when: count >= 3 or total >= 4000
+    lasting: true
+    fixes:
+      - code: Run `EXPLAIN (ANALYZE, BUFFERS)` on it. For a sequential scan of a large table, add an index on the filtered columns, or on the expression.
+        zh: 对该语句执行 `EXPLAIN (ANALYZE, BUFFERS)`。若对大表做了顺序扫描，为过滤列或表达式建立索引。
+      - operations: See what runs now in `pg_stat_activity`, and stop the worst with `pg_cancel_backend`. If the plan changed suddenly, run `ANALYZE`.
+        zh: 在 `pg_stat_activity` 中查看正在执行的语句，用 `pg_cancel_backend` 终止最严重的。执行计划若突然变差，执行 `ANALYZE`。
+    sample: '2026-03-01 10:00:00 UTC [91] LOG:  duration: 8412.220 ms  statement: SELECT * FROM orders WHERE lower(email) = $1'
+
+  - <<: *slow
+    id: mysql-slow
+    title: '{{ count }} slow {{ "query" if count == 1 else "queries" }}, of up to {{ max|duration }}{% if examined %}, reading {{ examined }} rows to send {{ sent }}{% endif %}{% if query %}: {{ query[:100] }}{% endif %}'
+    title_zh: '{{ count }} 条慢查询，最长 {{ max|duration }}{% if examined %}，扫描 {{ examined }} 行仅返回 {{ sent }} 行{% endif %}{% if query %}：{{ query[:100] }}{% endif %}'
+    match: [{re: 'Query_time: (?<took>[\d.]+)(?:.*Rows_sent: (?<sent>\d+) +Rows_examined: (?<examined>\d+))?'}]
+    with: [{re: '(?i)^(?<query>(?:SELECT|UPDATE|DELETE|INSERT|WITH) .*)'}, 'Query_time']
+    where: took >= 1
+    value: took * 1000
+    fixes: &explain
+      - code: Run `EXPLAIN` on it. Where far more rows are read than returned, add an index that covers the `WHERE` and `ORDER BY` columns.
+        zh: 对该语句执行 `EXPLAIN`。扫描行数远多于返回行数时，建立覆盖 `WHERE` 和 `ORDER BY` 列的索引。
+      - operations: List the running queries (`SHOW FULL PROCESSLIST`, `pg_stat_activity`), and stop the worst.
+        zh: 查看正在执行的查询（`SHOW FULL PROCESSLIST`、`pg_stat_activity`），终止最严重的。
+    sample: |
+      # Time: 2026-03-01T10:00:00.000000Z
+      # User@Host: shop[shop] @ web1 []  Id:    81
+      # Query_time: 12.204113  Lock_time: 0.000110 Rows_sent: 20  Rows_examined: 4810233
+      SET timestamp=1772359200;
+      SELECT * FROM orders WHERE note LIKE '%gift%' ORDER BY created DESC LIMIT 20;
+
+  - <<: *slow
+    id: mongodb-slow
+    title: '{{ count }} slow MongoDB operation{{ "s" if count > 1 }}, of up to {{ max|duration }}{% if plan %}, by {{ plan }}{% endif %}'
+    title_zh: '{{ count }} 次 MongoDB 慢操作，最长 {{ max|duration }}{% if plan %}，执行计划为 {{ plan }}{% endif %}'
+    match:
+      - {re: 'Slow query.*durationMillis\W+(?<took>\d+)'}
+      - {re: 'planSummary: .* (?<took>\d+)ms$'}
+    with: [{re: 'planSummary\W+(?<plan>[A-Z_]+)'}, 'durationMillis']
+    where: took >= 1000 or took >= 400 and plan == 'COLLSCAN'
+    fixes:
+      - code: Run the query with `.explain("executionStats")`. For `COLLSCAN`, or many more documents examined than returned, create an index on its filter and sort.
+        zh: 用 `.explain("executionStats")` 分析该查询。若为 `COLLSCAN`，或扫描的文档远多于返回的，为过滤和排序字段建立索引。
+    sample: '{"t":{"$date":"2026-03-01T10:00:00.000+00:00"},"s":"I","c":"COMMAND","msg":"Slow query","attr":{"ns":"shop.orders","planSummary":"COLLSCAN","docsExamined":2100344,"durationMillis":6120}}'
+
+  - <<: *slow
+    id: client-slow
+    match:
+      - '[{took}] [rows:{rows}] {query...}'
+      - {re: '(?i)(?:slow query|slow_query|slowquery|slow sql|slow statement|slow database|slow db |query is slow|慢查询|慢sql).*?\b(?:took|duration|elapsed|time|cost|耗时)\w*\W{0,4}(?<took>\d[\d.,]* ?(?:ms|milliseconds|millis|seconds|secs?|s)?)\b'}
+      - {re: '(?i)(?:slow query|slow_query|slowquery|slow sql|slow statement|slow database|slow db |query is slow|query took|query has run for|query execution time|慢查询|慢sql).*?(?<took>\d[\d.,]* ?(?:ms|milliseconds|millis|seconds|secs?|s))\b'}
+      - {re: '\((?<took>\d{4,}[\d.]*ms)\) +(?:\S+ )?(?<query>SELECT .*)'}
+      - {re: 'Executed DbCommand \((?<took>[\d,]+ms)\)'}
+      - {re: 'ActiveRecord: (?<took>[\d.]+ms)'}
+      - {re: 'search\.slowlog.*took\[(?<took>[\d.]+m?s)\]'}
+    with: [{re: '(?<query>\b(?:SELECT|UPDATE|DELETE FROM) .*)'}, {re: '^'}]
+    where: took >= 500
+    fixes: *explain
+    explains: [statement-timeout]
+    sample:
+      - '2026-03-01 10:00:00 WARN Slow query took 7.2 s: SELECT count(*) FROM events'
+      - |
+        2026/03/01 10:00:00 /app/store.go:88 SLOW SQL >= 200ms
+        [5210.334ms] [rows:12] SELECT * FROM `tasks` WHERE state = 'open'
+      - '2026-03-01 10:00:00 WARN 慢查询 耗时 9120ms'
+
+  - id: statement-timeout
+    title: Queries run until they are cancelled for taking too long{% if query %}, such as {{ query[:100] }}{% endif %}
+    title_zh: 查询因执行过久而被取消{% if query %}，例如 {{ query[:100] }}{% endif %}
+    match:
+      - 'canceling statement due to statement timeout'
+      - 'maximum statement execution time exceeded'
+      - 'max_statement_time exceeded'
+      - 'operation exceeded time limit'
+      - 'Execution Timeout Expired'
+      - 'Statement cancelled due to timeout'
+      - 'QueryTimeoutException'
+      - 'Query read timeout'
+    with: ['STATEMENT:  {query...}', {re: '^'}]
+    fixes: *explain
+    sample: |
+      2026-03-01 10:00:00 UTC [91] ERROR:  canceling statement due to statement timeout
+      2026-03-01 10:00:00 UTC [91] STATEMENT:  SELECT id FROM places WHERE lower(name) = $1
+
+  - id: long-running-queries
+    title: Queries have been running for up to {{ (max * 1000)|duration }}
+    title_zh: 有查询已持续执行 {{ (max * 1000)|duration }}
+    match: [{re: '(?i)\| Query +\| +(?<seconds>\d+) \| (?:Sending data|executing|Creating sort|Copying to|Sorting|Waiting for table|updating|statistics)'}]
+    where: seconds >= 10
+    value: seconds
+    lasting: true
+    fixes: *explain
+    sample: '| 812 | shop | web1:5120 | shop | Query   |  214 | Sending data | SELECT * FROM orders |'
+
+  - id: lock-waits
+    role: broad
+    title: Queries wait for locks that a long transaction holds
+    title_zh: 查询在等待长事务持有的锁
+    match: ['Lock wait timeout exceeded', 'still waiting for *Lock on', 'canceling statement due to lock timeout', 'Waiting for table metadata lock']
+    when: count >= 2
+    lasting: true
+    explains: [pool-exhausted]
+    fixes:
+      - operations: Find the blocker with `pg_blocking_pids()` or `sys.innodb_lock_waits`, and end it.
+        zh: 用 `pg_blocking_pids()` 或 `sys.innodb_lock_waits` 找出阻塞源并将其终止。
+      - code: Shorten that transaction, and index the rows that it updates.
+        zh: 缩短该事务，并为它更新的行建立索引。
+    sample: |
+      2026-03-01 10:00:00 ERROR Lock wait timeout exceeded; try restarting transaction
+      2026-03-01 10:00:51 ERROR Lock wait timeout exceeded; try restarting transaction
+
+  - id: blocking-commands
+    role: broad
+    title: Redis commands that walk all the data block every other client
+    title_zh: 遍历全部数据的 Redis 命令阻塞了其他客户端
+    match: ['Slow script detected', 'Redis is busy running a script', {re: '\d\) \(integer\) (?:[5-9]\d{5}|\d{7,8})$'}]
+    lasting: true
+    fixes:
+      - code: Read `SLOWLOG GET`. Replace `KEYS` with `SCAN`, and split large keys and long scripts.
+        zh: 查看 `SLOWLOG GET`。用 `SCAN` 代替 `KEYS`，并拆分大 key 和长脚本。
+    sample: |
+      1) 1) (integer) 14
+         2) (integer) 1772359200
+         3) (integer) 2104332
+         4) 1) "KEYS"
+
+  - id: database-cpu
+    role: broad
+    title: '{{ process }} uses {{ cpu }}% of a CPU, which nearly always means costly queries'
+    title_zh: '{{ process }} 的 CPU 占用达 {{ cpu }}%，通常是高开销的查询所致'
+    match: [{columns: {cpu: '%CPU', process: COMMAND}}]
+    where: cpu >= 90 and (process|lower|trim(':')|split('/')|last) in ['mysqld', 'mariadbd', 'postgres', 'postmaster', 'mongod', 'redis-server', 'sqlservr', 'clickhouse']
+    value: cpu
+    lasting: true
+    fixes: *explain
+    sample: |
+      top - 10:00:00 up 41 days,  2 users,  load average: 24.10, 21.33, 15.02
+        PID USER   PR  NI    VIRT    RES   SHR S  %CPU %MEM     TIME+ COMMAND
+        912 mysql  20   0   12.1g   6.2g 18204 S 780.4 39.7 912:04.11 mysqld
+
+  - id: pool-exhausted
+    role: symptom
+    title: Every database connection is in use, most often because queries are slow
+    title_zh: 数据库连接已被占满，最常见的原因是查询过慢
+    match:
+      - 'Connection is not available, request timed out'
+      - 'QueuePool limit of size'
+      - 'Timeout acquiring a connection'
+      - 'Timed out fetching a new connection'
+      - 'could not obtain a connection from the pool'
+      - 'sorry, too many clients already'
+      - 'remaining connection slots are reserved'
+      - 'Too many connections'
+    when: count >= 2
+    fixes: *explain
+    sample: |
+      2026-03-01 10:00:00 ERROR HikariPool-1 - Connection is not available, request timed out after 30000ms.
+      2026-03-01 10:00:02 ERROR HikariPool-1 - Connection is not available, request timed out after 30001ms.
