@@ -88,7 +88,7 @@ def disclosure(bench: Bench) -> None:
                 sent(bench, asked) for asked, found in zip(model.requests, loaded, strict=True) if found == skills
             )
 
-        none = most(UNRELATED, 0)
+        none = most([*UNRELATED, *(name.split("-")[-1] for name in names)], 0)
         one = most([f"Use {name} for this task" for name in names], 1)
         peer = f"ten inlined: {inlined}"
         bench.row(f"Tokens sent, no skill needed, {count} skills", str(none), peer, "at most 1000", none <= 1000)

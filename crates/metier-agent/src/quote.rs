@@ -27,7 +27,12 @@ const ADDRESSES: &[&str] = &[
 
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     #[expect(clippy::expect_used, reason = "constant patterns, compiled by the tests")]
-    RegexBuilder::new(&ADDRESSES.join("|")).unicode(false).case_insensitive(true).build().expect("valid patterns")
+    RegexBuilder::new(&ADDRESSES.join("|"))
+        .unicode(false)
+        .case_insensitive(true)
+        .multi_line(true)
+        .build()
+        .expect("valid patterns")
 });
 
 /// `text` with the `<` of each of `tags`, opening or closing, written as an entity. Other markup stays as it is.
@@ -48,6 +53,9 @@ pub(crate) fn disarm<'a>(text: &'a str, tags: &[&str]) -> Cow<'a, str> {
 }
 
 fn flag(text: &str) -> String {
+    if !ADDRESS.is_match(text.as_bytes()) {
+        return text.to_owned();
+    }
     let flagged = |line: &str| !line.contains(FLAG) && ADDRESS.is_match(line.as_bytes());
     text.split_inclusive('\n').flat_map(|line| [if flagged(line) { FLAG } else { "" }, line]).collect()
 }
@@ -106,12 +114,15 @@ impl Data {
         }
         let files: Vec<_> = execution.files.iter().map(|file| file.to_string_lossy()).collect();
         // The data comes last, as it is what may be cut.
-        let fields = serde_json::json!({
+        let mut fields = serde_json::json!({
             "message": outcome.message, "suggestion": outcome.suggestion, "warnings": outcome.warnings,
             "sources": outcome.sources, "produced_files": files, "data": outcome.data,
         });
-        let mut fields = defuse_json(&fields);
-        metier_journal::mask_json(&mut fields);
+        let texts = metier_journal::texts_of(&fields);
+        if defuse(&texts) != texts {
+            fields = defuse_json(&fields);
+            metier_journal::mask_json(&mut fields);
+        }
         let lines = fields.as_object().into_iter().flatten().filter_map(|(name, value)| {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             (!["", "[]", "{}", "null"].contains(&text.as_str())).then(|| format!("{name}: {text}"))

@@ -15,6 +15,31 @@ const KEPT_BYTES: usize = 4096;
 
 /// Masks the credentials in every key and string, and the values of keys and flags such as `password`.
 pub fn mask_json(value: &mut Value) {
+    // One search through it all costs far less than one for each string, and mostly finds nothing.
+    if find_secrets(&texts_of(value)).next().is_some() {
+        mask_each(value);
+    }
+}
+
+/// Every key and string on a line of its own, the keys and flags with a made-up value: something to search at once.
+pub fn texts_of(value: &Value) -> String {
+    fn add(value: &Value, texts: &mut String) {
+        match value {
+            Value::String(text) => texts.extend([text, if text.starts_with("--") { " value\n" } else { "\n" }]),
+            Value::Array(items) => items.iter().for_each(|item| add(item, texts)),
+            Value::Object(fields) => fields.iter().for_each(|(key, field)| {
+                texts.extend([key, "=value\n"]);
+                add(field, texts);
+            }),
+            _ => {}
+        }
+    }
+    let mut texts = String::new();
+    add(value, &mut texts);
+    texts
+}
+
+fn mask_each(value: &mut Value) {
     match value {
         Value::String(text) => mask_text(text),
         Value::Array(items) => {
@@ -39,7 +64,7 @@ fn mask_labelled(label: Option<String>, value: &mut Value) {
     if value.as_str().is_some_and(|text| !text.is_empty()) && label.is_some_and(names_a_secret) {
         *value = "[masked]".into();
     }
-    mask_json(value);
+    mask_each(value);
 }
 
 fn mask_text(text: &mut String) {
