@@ -25,7 +25,9 @@ pub fn mask_json(value: &mut Value) {
 pub fn texts_of(value: &Value) -> String {
     fn add(value: &Value, texts: &mut String) {
         match value {
-            Value::String(text) => texts.extend([text, if text.starts_with("--") { " value\n" } else { "\n" }]),
+            Value::String(text) => {
+                texts.extend([text.as_str(), if text.starts_with("--") { " value\n" } else { "\n" }])
+            }
             Value::Array(items) => items.iter().for_each(|item| add(item, texts)),
             Value::Object(fields) => fields.iter().for_each(|(key, field)| {
                 texts.extend([key, "=value\n"]);
