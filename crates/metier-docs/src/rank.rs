@@ -4,11 +4,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use metier_search::{Bm25, Document, Embedder, Index, Query, Term, TokenKind, Vectors, tokens};
 use metier_tables::{Message, message};
+use rustc_hash::FxHashSet;
 
 use crate::corpus::{Corpus, Setup};
 
 /// With a best passage below this, nothing is relevant.
-pub(crate) const RELEVANT: f32 = 0.15;
+pub(crate) const RELEVANT: f32 = 0.11;
 
 /// The file's name, the headings and the text.
 const BM25: Bm25<3> = Bm25 { k1: 1.5, weights: [1.5, 2.0, 1.0], b: [0.3, 0.3, 0.75] };
@@ -17,9 +18,12 @@ const ENOUGH_TERMS: f32 = 5.0;
 /// Words that make a question of a Chinese phrase. English ones are stop words already.
 const QUESTION_WORDS: [&str; 14] =
     ["请问", "为什么", "什么", "怎么样", "怎么", "怎样", "如何", "多少", "哪些", "哪里", "哪个", "是否", "帮我", "吗"];
+/// Words that ask for a search. No passage is the worse for lacking them.
+const REQUEST_WORDS: &str = "please search find look tell show say mention according document docs file folder passage \
+    section policy handbook company much many long 查找 搜索 检索 一下 看看 文档 文件 资料 里面 关于 根据 规定 制度 公司 多久 是的我们有能几";
 /// The cosine of unrelated texts, and the share of meaning in a score.
-const UNRELATED: f32 = 0.5;
-const SEMANTIC_SHARE: f32 = 0.7;
+const UNRELATED: f32 = 0.58;
+const SEMANTIC_SHARE: f32 = 0.65;
 
 /// The score of each passage. A model that can't be used adds a warning, and leaves the scores lexical.
 pub(crate) fn scores(corpus: &mut Corpus, query: &str, setup: Setup) -> Vec<f32> {
@@ -46,22 +50,34 @@ fn lexical(corpus: &Corpus, query: &str, setup: Setup) -> Vec<f32> {
         Document::of([passage.title(), &passage.heading, &passage.text])
     });
     let plain = QUESTION_WORDS.iter().fold(query.to_owned(), |query, word| query.replace(word, " "));
-    let mut characters: Vec<Term> = Vec::new();
-    tokens(&plain, |token| characters.extend((token.kind == TokenKind::Character).then_some(token.term)));
+    let (mut characters, mut pairs) = (FxHashSet::default(), FxHashSet::default());
+    tokens(&plain, |token| match token.kind {
+        TokenKind::Character => characters.extend([token.term]),
+        TokenKind::Pair => pairs.extend([token.term]),
+        _ => {}
+    });
     let query = Query::of(&plain);
     let words = Query(query.0.iter().copied().filter(|(term, _)| !characters.contains(term)).collect());
 
     let scorer = index.scorer(BM25);
     let rarest = index.idf(Term(0));
     let terms_a_word = if characters.is_empty() { 1.0 } else { 2.0 };
-    let ceiling = index.ceiling(&query).min(ENOUGH_TERMS * terms_a_word * rarest).max(f32::MIN_POSITIVE);
+    // Most pairs of Chinese characters straddle two words, so one that no passage holds is no loss either.
+    let request = Query::of(REQUEST_WORDS);
+    let is_needed =
+        |term: Term| index.frequency(term) > 0 || !(pairs.contains(&term) || request.0.iter().any(|it| it.0 == term));
+    let needed = Query(query.0.iter().copied().filter(|&(term, _)| is_needed(term)).collect());
+    let ceiling = index.ceiling(&needed).min(ENOUGH_TERMS * terms_a_word * rarest).max(f32::MIN_POSITIVE);
     let mut scores = index.scores(&scorer, &query);
     // Any two Chinese texts share some characters, so those alone make no match.
     if !characters.is_empty() && !words.0.is_empty() {
         let by_words = index.scores(&scorer, &words);
-        scores.iter_mut().zip(by_words).filter(|(_, by_words)| *by_words == 0.0).for_each(|(score, _)| *score *= 0.5);
+        scores.iter_mut().zip(by_words).filter(|(_, by_words)| *by_words == 0.0).for_each(|(score, _)| *score *= 0.25);
     }
-    scores.iter().map(|score| 1.0 - (-2.0 * score / ceiling).exp()).collect()
+    // The best one is brought under 1, and the others keep their proportion to it.
+    let top = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    let level = 1.0 - (-2.0 * top / ceiling).exp();
+    scores.iter().map(|score| score / top * level).collect()
 }
 
 fn semantic(corpus: &Corpus, query: &str, embedder: &Embedder, setup: Setup) -> Vec<f32> {

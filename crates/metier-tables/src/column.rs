@@ -152,6 +152,11 @@ impl Column {
         Self { name, kind, unit, index, convention }
     }
 
+    /// Whether its values in JSON lack a sign that its cells have.
+    pub(crate) fn drops_unit(&self) -> bool {
+        matches!(self.kind, Kind::Currency | Kind::Percent)
+    }
+
     pub(crate) fn value<'a>(&self, cell: &'a str) -> Value<'a> {
         if self.kind == Kind::Identifier { Value::text(cell) } else { Value::parse(cell, self.convention) }
     }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::message::Result;
 use crate::table::unique;
-use crate::{Block, DateOrder, Document, Message, Outline, Table, layout, message};
+use crate::value::{Convention, DateOrder};
+use crate::{Block, Column, Document, Message, Outline, Table, layout, message};
 
 #[derive(Debug, Default)]
 pub struct Content {
@@ -22,15 +23,31 @@ pub struct Sentence {
     pub page: Option<u32>,
 }
 
-/// What the user knows better than the cells tell.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-pub struct Hints {
-    pub header_rows: Option<usize>,
-    pub date_order: Option<DateOrder>,
+/// What the user knows where the cells leave it open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Assume {
+    DayFirst,
+    MonthFirst,
+    DecimalComma,
+    NoHeader,
+    OneHeaderRow,
+    TwoHeaderRows,
 }
 
 impl Content {
-    pub fn of(document: Document, hints: Hints) -> Self {
+    pub fn of(document: Document, assumed: &[Assume]) -> Self {
+        let (mut header_rows, mut convention) = (None, Convention::default());
+        for assumption in assumed {
+            match assumption {
+                Assume::DayFirst => convention.date_order = Some(DateOrder::DayFirst),
+                Assume::MonthFirst => convention.date_order = Some(DateOrder::MonthFirst),
+                Assume::DecimalComma => convention.decimal_mark = Some(b','),
+                Assume::NoHeader => header_rows = Some(0),
+                Assume::OneHeaderRow => header_rows = Some(1),
+                Assume::TwoHeaderRows => header_rows = Some(2),
+            }
+        }
         let mut content = Self { warnings: document.warnings, ..Self::default() };
         let (mut outline, mut names, mut caption) = (Outline::default(), FxHashSet::default(), None);
         for block in &document.blocks {
@@ -42,7 +59,7 @@ impl Content {
                     content.add_text(text, &outline);
                 }
                 Block::Grid(grid) => {
-                    let regions = layout::regions(grid, hints.header_rows);
+                    let regions = layout::regions(grid, header_rows);
                     let is_one_of_several = regions.len() > 1;
                     for region in regions {
                         let title = region.above.iter().find(|line| !line.contains([':', '：'])).cloned();
@@ -50,12 +67,17 @@ impl Content {
                             [grid.caption(), last_caption.unwrap_or_default()].into_iter().find(|it| !it.is_empty());
                         let heading =
                             outline.innermost().filter(|it| !it.is_empty() && (title.is_none() || !is_one_of_several));
-                        let name = given.or(heading).map(str::to_owned).or(title);
-                        let mut table = Table::new(grid.clone(), region, hints.date_order);
+                        let name = given.or(heading).map(str::to_owned).or(title.clone());
+                        let mut table = Table::new(grid.clone(), region, convention);
                         table.name =
                             unique(name.unwrap_or_else(|| format!("table {}", content.tables.len() + 1)), &mut names);
                         table.section = outline.section();
-                        table.notes.iter().for_each(|note| content.add_text(note, &outline));
+                        // A title is a heading, which is no more compared here than in a document.
+                        table
+                            .notes
+                            .iter()
+                            .filter(|&note| Some(note) != title.as_ref())
+                            .for_each(|note| content.add_text(note, &outline));
                         content.tables.extend((!table.columns.is_empty()).then_some(table));
                     }
                 }
@@ -63,17 +85,19 @@ impl Content {
             }
         }
         if content.tables.iter().any(|table| table.columns.len() > 1) {
-            for cover in content.tables.extract_if(.., |table| is_cover(table)) {
-                let lines = std::iter::once(cover.columns[0].name.as_str())
-                    .chain((0..cover.len()).map(|row| cover.cell(row, &cover.columns[0])));
-                content.text.extend(lines.map(|line| Sentence {
-                    section: cover.section.clone(),
-                    text: line.to_owned(),
-                    page: None,
-                }));
-            }
+            content.tables_to_text(is_cover);
         }
         content
+    }
+
+    /// Makes a sentence of the header and of each row of the `chosen` tables.
+    pub(crate) fn tables_to_text(&mut self, chosen: fn(&Table) -> bool) {
+        for table in self.tables.extract_if(.., |table| chosen(table)) {
+            let line = |cell: &dyn Fn(&Column) -> String| table.columns.iter().map(cell).collect::<Vec<_>>().join(" ");
+            let rows = (0..table.len()).map(|row| line(&|column| table.cell(row, column).to_owned()));
+            let lines = std::iter::once(line(&|column| column.name.clone())).chain(rows);
+            self.text.extend(lines.map(|text| Sentence { section: table.section.clone(), text, page: None }));
+        }
     }
 
     fn add_text(&mut self, text: &str, outline: &Outline) {

@@ -19,7 +19,7 @@ mod table;
 mod value;
 
 pub use column::{Column, Kind};
-pub use content::{Content, Hints, Sentence};
+pub use content::{Assume, Content, Sentence};
 pub use diff::{Compare, Input, compare};
 pub use document::{Block, Document, Outline};
 pub use grid::Grid;
@@ -27,4 +27,4 @@ pub use message::Message;
 pub use parse::{Parse, parse};
 pub use read::is_document;
 pub use table::Table;
-pub use value::{DateOrder, narrow};
+pub use value::narrow;

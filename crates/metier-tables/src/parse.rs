@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
 use crate::message::Result;
-use crate::{Content, Document, Hints, Message, Table, message};
+use crate::{Assume, Content, Document, Message, Table, message};
 
 #[derive(Debug, Deserialize)]
 pub struct Parse {
@@ -22,8 +22,8 @@ pub struct Parse {
     /// Also return the sentences outside tables, and take a file that has only those.
     #[serde(default)]
     pub text: bool,
-    #[serde(flatten)]
-    pub hints: Hints,
+    #[serde(default)]
+    pub assume: Vec<Assume>,
     #[serde(default)]
     pub language: Language,
 }
@@ -98,7 +98,7 @@ fn read(request: &Parse) -> Result<Content> {
         )),
         (false, _) => {}
     }
-    let mut content = Content::of(document, request.hints);
+    let mut content = Content::of(document, &request.assume);
     if let Some(wanted) = name(&request.table).filter(|_| request.text || !content.tables.is_empty()) {
         content.select(&wanted)?;
     }

@@ -29,7 +29,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub(crate) fn new(grid: Arc<Grid>, region: Region, date_order: Option<DateOrder>) -> Self {
+    pub(crate) fn new(grid: Arc<Grid>, region: Region, assumed: Convention) -> Self {
         let Region { columns, header, names, units_row, rows, above, below } = region;
         let mut table = Self {
             name: String::new(),
@@ -44,10 +44,15 @@ impl Table {
         table.totals = table.rows.last().copied().filter(|&last| table.adds_up(last as usize, columns.clone()));
         table.rows.truncate(table.len() - usize::from(table.totals.is_some()));
 
-        let widest = table.rows.iter().map(|&row| grid.width(row as usize)).max().unwrap_or(0);
-        let has_values =
-            |index| index < widest && table.rows.iter().any(|&row| !grid.cell(row as usize, index).is_empty());
-        let used = columns.clone().zip(names).filter(|(index, name)| !name.is_empty() || has_values(*index));
+        let mut is_used: Vec<bool> = names.iter().map(|name| !name.is_empty()).collect();
+        if let Some(unnamed) = is_used.iter().position(|is_used| !is_used) {
+            for row in table.rows.iter().map(|&row| row as usize) {
+                for (index, is_used) in (columns.start..grid.width(row)).zip(&mut is_used).skip(unnamed) {
+                    *is_used = *is_used || !grid.cell(row, index).is_empty();
+                }
+            }
+        }
+        let used = columns.clone().zip(names).filter(|(index, _)| is_used[index - columns.start]);
         let sample = |index| table.sample().map(|row| grid.cell(table.rows[row] as usize, index)).collect::<Vec<_>>();
         let used: Vec<(usize, String, Vec<&str>)> = used.map(|(index, name)| (index, name, sample(index))).collect();
         let own: Vec<Convention> = used.iter().map(|(_, _, cells)| convention_of(cells)).collect();
@@ -56,8 +61,11 @@ impl Table {
         let inferred = used.into_iter().zip(&own).map(|((index, name, cells), own)| {
             let convention = Convention {
                 // Where commas separate cells, `1,5` in another column is more likely a list.
-                decimal_mark: own.decimal_mark.or(shared_mark.filter(|&mark| grid.origin != Origin::Delimited(mark))),
-                date_order: date_order.or(own.date_order).or(shared_order),
+                decimal_mark: assumed
+                    .decimal_mark
+                    .or(own.decimal_mark)
+                    .or(shared_mark.filter(|&mark| grid.origin != Origin::Delimited(mark))),
+                date_order: assumed.date_order.or(own.date_order).or(shared_order),
                 counts_days: counts_days(&name, &cells),
             };
             let name = if name.is_empty() { format!("column {}", index - columns.start + 1) } else { name };
@@ -84,13 +92,20 @@ impl Table {
         self.grid.cell(self.rows[row] as usize, column.index)
     }
 
-    /// As a spreadsheet numbers it.
+    /// As a spreadsheet numbers it, or its place in a list of records.
     pub fn row_number(&self, row: usize) -> usize {
-        self.rows[row] as usize + 1
+        self.rows[row] as usize + usize::from(self.grid.origin != Origin::Records)
     }
 
     pub fn object(&self, row: usize) -> Map<String, Json> {
         self.grid_object(self.rows[row])
+    }
+
+    /// The cells that are not empty, for a person to read.
+    pub(crate) fn written(&self, row: usize) -> Map<String, Json> {
+        let cells =
+            self.columns.iter().map(|column| (column, self.cell(row, column))).filter(|(_, cell)| !cell.is_empty());
+        cells.map(|(column, cell)| (column.name.clone(), cell.into())).collect()
     }
 
     pub(crate) fn grid_object(&self, row: u32) -> Map<String, Json> {
@@ -139,8 +154,8 @@ impl Table {
         let mut warnings = Vec::new();
         if !self.has_header {
             warnings.push(message!(
-                "the first row looks like data, so the columns are numbered; give header_rows=1 if it is the header",
-                "第一行看起来是数据，所以各列按序号命名；如果它是表头，请指定 header_rows=1"
+                "the first row looks like data, so the columns are numbered; if it is the header, run table-parse with assume=one_header_row",
+                "第一行看起来是数据，所以各列按序号命名；如果它是表头，请用 assume=one_header_row 运行 table-parse"
             ));
         }
         if let Some(row) = self.totals.map(|row| row + 1) {
@@ -176,8 +191,8 @@ impl Table {
         if let Some((row, cell)) = find(&|cell| column.convention.date_order.is_none() && is_two_dates(cell)) {
             return Some(message!(
                 "{cell} in row {row} of {name} could have the day or the month first, so such dates stay as written; \
-                 give date_order=day_first or month_first",
-                "{name} 列第 {row} 行的 {cell} 分不清日在前还是月在前，这类日期保持原样；请指定 date_order=day_first 或 month_first"
+                 run table-parse with assume=day_first or month_first",
+                "{name} 列第 {row} 行的 {cell} 分不清日在前还是月在前，这类日期保持原样；请用 assume=day_first 或 month_first 运行 table-parse"
             ));
         }
         let is_two_numbers =
@@ -186,8 +201,8 @@ impl Table {
         if let Some((row, cell)) = find(&|cell| is_open && is_two_numbers(cell)) {
             return Some(message!(
                 "{cell} in row {row} of {name} was read with a point as the decimal mark; if the mark is a comma, \
-                 write one value with two decimals",
-                "{name} 列第 {row} 行的 {cell} 按“点是小数点”读取；如果逗号才是小数点，请把其中一个值写成两位小数"
+                 run table-parse with assume=decimal_comma",
+                "{name} 列第 {row} 行的 {cell} 按“点是小数点”读取；如果逗号才是小数点，请用 assume=decimal_comma 运行 table-parse"
             ));
         }
         let is_typed = !matches!(column.kind, Kind::Text | Kind::Identifier);

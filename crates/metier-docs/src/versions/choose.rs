@@ -17,8 +17,10 @@ pub(super) fn choose(family: &Family, wanted: &[Version], today: Date) -> Result
     let now = i32::from(today.year()) * 12 + i32::from(today.month()) - 1;
     let versions: Vec<&Version> = family.0.iter().map(|edition| &edition.version).collect();
     let wanted = spell_out(wanted, i32::from(today.year()));
+    // A quarter with no year is taken to be of this one.
+    let start = |it: &Version| it.start().or(it.months.as_ref().map(|months| now - now % 12 + months.start() - 1));
     let is_in_force =
-        |it: &&Version| it.start().is_none_or(|start| start <= now) && it.relative.is_none_or(|it| it.offset <= 0);
+        |it: &&Version| start(it).is_none_or(|start| start <= now) && it.relative.is_none_or(|it| it.offset <= 0);
     let looks_back = wanted.iter().all(|it| it.relative.is_none_or(|it| it.offset <= 0));
     let present =
         versions.iter().rposition(is_in_force).filter(|&it| it > 0 || !looks_back).unwrap_or(versions.len() - 1);
@@ -62,7 +64,10 @@ pub(super) fn choose(family: &Family, wanted: &[Version], today: Date) -> Result
     let chosen = [versions[old], *versions.get(new).ok_or(None)?];
     let is_there = |Relative { offset, months }: Relative| {
         let is_then = |it: &&Version| {
-            it.start().zip(months).is_none_or(|(start, months)| start / months == now / months + offset)
+            start(it).zip(months).is_none_or(|(start, months)| {
+                let late = start / months - (now / months + offset);
+                late == 0 || (it.year.is_none() && late * months == 12)
+            })
         };
         chosen.iter().any(is_then)
     };

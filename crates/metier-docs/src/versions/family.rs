@@ -19,6 +19,22 @@ const GENERAL_CHINESE: &str = "有什么 有哪些 有没有 怎么样 是什么
     看看 请问 告诉我 列出 总结 之间 哪些 什么 多少 两个 以来 我们 公司 管理 制度 政策 标准 办法 规定 规范 细则 文件 文档 版本 季度 年度 补贴 \
     补助 津贴 副本 方面 和 与 跟 及 的 了 请 到 从 把 比 在 吗 呢 版 表";
 
+/// Other names for the usual subjects of policies, tried when the request's own words find nothing.
+const SYNONYMS: [&str; 12] = [
+    "travel trip 差旅 出差",
+    "hotel lodging accommodation 住宿 酒店",
+    "meal diem 餐费 餐补 伙食",
+    "leave vacation holiday pto 休假 请假 年假 假期",
+    "expense reimbursement 报销 费用",
+    "attendance 考勤",
+    "overtime 加班",
+    "salary compensation pay 薪酬 工资 薪资",
+    "benefit 福利",
+    "procurement purchasing 采购",
+    "remote 远程 居家",
+    "phone mobile 通讯 话费",
+];
+
 /// One version: a file, or a section or sheet of a file that holds several.
 pub(super) struct Edition {
     pub file: String,
@@ -27,7 +43,7 @@ pub(super) struct Edition {
     pub passages: Vec<usize>,
     /// Of its path, and of its first heading.
     pub names: [BTreeSet<Term>; 2],
-    /// Its first heading, or else its file's name, without the version.
+    /// Its file's name without the version.
     pub title: String,
 }
 
@@ -47,6 +63,12 @@ pub(super) fn subject(text: &str) -> String {
     });
     dropped.into_iter().rev().for_each(|span| text.replace_range(span, " "));
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// For each subject that `topic` names, its other names.
+pub(super) fn synonyms(topic: &str) -> impl Iterator<Item = &str> {
+    let own = terms(topic);
+    SYNONYMS.into_iter().filter(move |names| !terms(names).is_disjoint(&own)).flat_map(|names| names.split(' '))
 }
 
 /// Words and pairs of Chinese characters, and characters that stand alone.
@@ -104,7 +126,13 @@ fn editions(corpus: &Corpus, positions: Range<usize>) -> Vec<Edition> {
     let heading = passages.iter().map(|it| it.heading.as_str()).find(|it| !it.is_empty()).unwrap_or_default();
     let top = heading.split(Outline::SEPARATOR).next().unwrap_or_default();
     let is_title = passages.iter().all(|it| it.heading.is_empty() || it.heading.starts_with(top));
-    let (title_version, title) = split(if is_title { top } else { "" });
+    let first_line =
+        first.text.lines().next().filter(|line| line.len() < 80 && !line.contains(['|', '。']) && !line.ends_with('.'));
+    let (title_version, title) = split(if is_title && first.heading.starts_with(top) && !top.is_empty() {
+        top
+    } else {
+        first_line.unwrap_or_default()
+    });
     let names = [format!("{folders} {stem}"), title].map(|name| terms(&subject(&name)));
     let words =
         stem.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");

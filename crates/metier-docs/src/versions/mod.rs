@@ -16,14 +16,16 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use self::choose::{Choice, choose};
-use self::family::{Edition, Family, families, subject, terms};
+use self::family::{Edition, Family, families, subject, synonyms, terms};
 use self::version::{Version, mentions, plain, split};
 use crate::corpus::{Corpus, Setup};
-use crate::rank::{self, RELEVANT};
+use crate::rank;
 
 /// The most families that are looked at closely, and compared.
 const MAX_CANDIDATES: usize = 30;
 const MAX_DOCUMENTS: usize = 10;
+/// The score at which a text is about a topic that its name lacks.
+const RELATED: f32 = 0.25;
 
 #[derive(Debug, Deserialize)]
 pub struct Versions {
@@ -43,11 +45,21 @@ pub fn versions(request: &Versions, setup: Setup) -> Outcome {
     };
     let wanted: Vec<Version> = mentions(&plain(&request.request)).into_iter().map(|(_, version)| version).collect();
     let topic = subject(&split(&request.request).1);
-    let scores = if topic.is_empty() { vec![1.0; corpus.keys.len()] } else { rank::scores(&mut corpus, &topic, setup) };
     let today = request.today.unwrap_or_else(|| jiff::ZonedDateTime::now().date());
-    let search = Search { corpus: &corpus, topic: &topic, terms: terms(&topic), scores, language };
-    let outcome = search.run(&wanted, today).unwrap_or_else(|question| Outcome::needs_input(question.text(language)));
-    outcome.with_warnings(corpus.warnings(language))
+    let mut all = families(&corpus);
+    let mut search = |topic: &str| {
+        let scores =
+            if topic.is_empty() { vec![1.0; corpus.keys.len()] } else { rank::scores(&mut corpus, topic, setup) };
+        let search = Search { corpus: &corpus, topic, terms: terms(topic), scores, language };
+        let is_related = |it: &mut Family| it.named(&search.terms) > 0 || search.score(it) >= RELATED;
+        let related: Vec<Family> = all.extract_if(.., is_related).collect();
+        (!related.is_empty()).then(|| search.run(related, &wanted, today))
+    };
+    let found = std::iter::once(topic.as_str()).chain(synonyms(&topic)).find_map(&mut search);
+    let found = found.unwrap_or_else(|| Err(which_document(&topic, &corpus, &all)));
+    found
+        .unwrap_or_else(|question| Outcome::needs_input(question.text(language)))
+        .with_warnings(corpus.warnings(language))
 }
 
 struct Search<'a> {
@@ -60,9 +72,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     /// `Err` is a question for the user.
-    fn run(&self, wanted: &[Version], today: Date) -> Result<Outcome, Message> {
-        let (mut families, unrelated): (Vec<Family>, Vec<Family>) =
-            families(self.corpus).into_iter().partition(|it| it.named(&self.terms) > 0 || self.score(it) >= RELEVANT);
+    fn run(&self, mut families: Vec<Family>, wanted: &[Version], today: Date) -> Result<Outcome, Message> {
         families.sort_by(|a, b| {
             b.named(&self.terms).cmp(&a.named(&self.terms)).then(self.score(b).total_cmp(&self.score(a)))
         });
@@ -71,7 +81,7 @@ impl Search<'_> {
             return Ok(self.outcome(vec![self.document(old, new)], Vec::new()));
         }
         self.join_kin(&mut families);
-        let best = families.first().ok_or_else(|| self.which_document(&unrelated))?;
+        let best = &families[0];
         let named = best.named(&self.terms);
         // All that the topic names equally well, or else those whose text is most about it.
         let top = self.score(best);
@@ -175,21 +185,21 @@ impl Search<'_> {
         let notes: Vec<String> = notes.iter().map(|note| note.text(self.language)).collect();
         Outcome::ok(json!({"topic": self.topic, "documents": documents, "notes": notes})).with_sources(sources)
     }
+}
 
-    fn which_document(&self, families: &[Family]) -> Message {
-        let (topic, folder) = (self.topic, self.corpus.root.display());
-        let titles: Vec<&str> =
-            families.iter().filter(|it| it.0.len() > 1).take(MAX_DOCUMENTS).map(|it| it.0[0].title.as_str()).collect();
-        match titles.join(", ") {
-            titles if titles.is_empty() => message!(
-                "I found no document on \"{topic}\" in {folder}. Which folder holds its versions?",
-                "在 {folder} 中没有找到关于“{topic}”的文档。它的各个版本在哪个文件夹？"
-            ),
-            titles => message!(
-                "I found no document on \"{topic}\". These have several versions: {titles}. Which one do you mean?",
-                "没有找到关于“{topic}”的文档。有多个版本的文档是：{titles}。您要对比哪一份？"
-            ),
-        }
+fn which_document(topic: &str, corpus: &Corpus, families: &[Family]) -> Message {
+    let folder = corpus.root.display();
+    let titles: Vec<&str> =
+        families.iter().filter(|it| it.0.len() > 1).take(MAX_DOCUMENTS).map(|it| it.0[0].title.as_str()).collect();
+    match titles.join(", ") {
+        titles if titles.is_empty() => message!(
+            "I found no document on \"{topic}\" in {folder}. Which folder holds its versions?",
+            "在 {folder} 中没有找到关于“{topic}”的文档。它的各个版本在哪个文件夹？"
+        ),
+        titles => message!(
+            "I found no document on \"{topic}\". These have several versions: {titles}. Which one do you mean?",
+            "没有找到关于“{topic}”的文档。有多个版本的文档是：{titles}。您要对比哪一份？"
+        ),
     }
 }
 

@@ -166,14 +166,14 @@ fn sampled_repeats(pair: &Pair, key: &[Link]) -> f64 {
 }
 
 /// What the join adds to the cost of a key's columns.
-fn join_cost(pair: &Pair, join: &Join) -> f64 {
+fn join_cost(pair: &Pair, key: &[Link], join: &Join) -> f64 {
     let lengths = pair.tables.map(|table| table.len().max(1) as f64);
     let repeats = (join.repeats[0] as f64 / lengths[0]).max(join.repeats[1] as f64 / lengths[1]);
     let unmatched = 1.0 - join.matched() as f64 / lengths[0].min(lengths[1]);
     let rows = join.sample(200);
-    let cells =
-        rows.iter().flat_map(|&(old, new)| pair.links.iter().take(50).map(move |&link| pair.is_same(old, new, link)));
-    let unlike = cells.filter(|same| !same).count() as f64 / (rows.len() * pair.links.len().min(50)).max(1) as f64;
+    let others: Vec<Link> = pair.links.iter().copied().filter(|link| !key.contains(link)).take(50).collect();
+    let cells = rows.iter().flat_map(|&(old, new)| others.iter().map(move |&link| pair.is_same(old, new, link)));
+    let unlike = cells.filter(|same| !same).count() as f64 / (rows.len() * others.len()).max(1) as f64;
     repeat_cost(repeats) + 0.9 * unmatched + 0.5 * unlike
 }
 
@@ -215,7 +215,7 @@ pub(super) fn find(pair: &Pair) -> (Vec<Link>, Join) {
             break;
         }
         let mut key: Vec<Link> = candidate.members.iter().map(|&member| columns[member].1).collect();
-        key.sort_by_key(|link| link[1]);
+        key.sort_unstable();
         match candidate.sampled_cost {
             None if tries == 0 => {}
             None => {
@@ -232,7 +232,7 @@ pub(super) fn find(pair: &Pair) -> (Vec<Link>, Join) {
                 if sampled_cost == 0.0 && join.repeated.is_some() {
                     open.extend(extensions(&candidate.members, candidate.doubt));
                 }
-                let cost = candidate.doubt + join_cost(pair, &join);
+                let cost = candidate.doubt + join_cost(pair, &key, &join);
                 if best.as_ref().is_none_or(|best| cost < best.0) {
                     best = Some((cost, key, join));
                 }

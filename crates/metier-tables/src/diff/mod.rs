@@ -19,7 +19,7 @@ use serde_json::{Value as Json, json};
 use self::rows::{Counts, Difference};
 use crate::message::Result;
 use crate::parse::{at_most, default_limit, name, pdf_not_supported};
-use crate::{Content, Document, Hints, Message, message, read};
+use crate::{Content, Document, Message, message, read};
 
 #[derive(Debug, Deserialize)]
 pub struct Compare {
@@ -34,8 +34,6 @@ pub struct Compare {
     /// Changes to list; 0 is all.
     #[serde(default = "default_limit")]
     pub limit: usize,
-    #[serde(flatten)]
-    pub hints: Hints,
     #[serde(default)]
     pub language: Language,
 }
@@ -49,18 +47,18 @@ pub enum Input {
 }
 
 impl Input {
-    fn read(&self, table: Option<String>, hints: Hints) -> Result<Content> {
+    fn read(&self, table: Option<String>) -> Result<Content> {
         let mut content = match self {
             Self::File(path) => {
                 let is_named_pdf = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pdf"));
                 let document = if is_named_pdf { None } else { Some(Document::read(path)?) };
-                Content::of(document.filter(|document| !document.is_pdf()).ok_or_else(pdf_not_supported)?, hints)
+                Content::of(document.filter(|document| !document.is_pdf()).ok_or_else(pdf_not_supported)?, &[])
             }
             Self::Rows(rows) => {
                 let tables = rows.get("tables").unwrap_or(rows);
                 let document = Document { blocks: read::json::read(&tables.to_string(), false)?, warnings: Vec::new() };
                 let text = rows.get("text").and_then(|text| Vec::deserialize(text).ok()).unwrap_or_default();
-                Content { text, ..Content::of(document, hints) }
+                Content { text, ..Content::of(document, &[]) }
             }
         };
         table.map_or(Ok(()), |wanted| content.select(&wanted))?;
@@ -91,10 +89,15 @@ fn run(request: &Compare) -> Result<Outcome> {
     let (language, wanted, key) = (request.language, names(&request.table), names(&request.key));
     let (old_label, new_label) = (request.old.label("old"), request.new.label("new"));
     let (old, new) = rayon::join(
-        || request.old.read(wanted.first().cloned(), request.hints).map_err(|error| error.about(&old_label)),
-        || request.new.read(wanted.last().cloned(), request.hints).map_err(|error| error.about(&new_label)),
+        || request.old.read(wanted.first().cloned()).map_err(|error| error.about(&old_label)),
+        || request.new.read(wanted.last().cloned()).map_err(|error| error.about(&new_label)),
     );
     let (mut old, mut new) = (old?, new?);
+    // The rows of a PDF's tables are lines of text, so those of the other version must be too.
+    if [&old, &new].iter().any(|content| content.text.iter().any(|sentence| sentence.page.is_some())) {
+        old.tables_to_text(|_| true);
+        new.tables_to_text(|_| true);
+    }
     let pairing =
         tables::pair(&mut old, &mut new).map_err(|error| error.about(format_args!("{old_label}, {new_label}")))?;
 

@@ -8,7 +8,7 @@ use super::join::Join;
 use super::pair::{Link, Pair, SIDES, Side};
 use super::{columns, key};
 use crate::message::Result;
-use crate::{Message, Table, message};
+use crate::{Column, Message, Table, message};
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(super) struct Counts {
@@ -158,7 +158,7 @@ fn changed(pair: &Pair, key: &[Link], rows: [usize; 2], link: Link) -> Json {
         "old_row": pair.tables[0].row_number(rows[0]),
         "new_row": pair.tables[1].row_number(rows[1]),
     });
-    if cells.iter().any(|(column, _)| matches!(column.kind, crate::Kind::Currency | crate::Kind::Percent)) {
+    if cells.iter().any(|(column, _)| column.drops_unit()) {
         change["written"] = json!({"old": cells[0].1, "new": cells[1].1});
     }
     change
@@ -166,8 +166,7 @@ fn changed(pair: &Pair, key: &[Link], rows: [usize; 2], link: Link) -> Json {
 
 fn unmatched(pair: &Pair, key: &[Link], side: Side, row: usize) -> Json {
     let (table, is_new) = (pair.table(side), side == Side::New);
-    json!({
-        "kind": if is_new { "added" } else { "removed" },
+    let mut change = json!({ "kind": if is_new { "added" } else { "removed" },
         "key": key_of(pair, key, side, row),
         "field": null,
         "old": (!is_new).then(|| table.object(row)),
@@ -175,6 +174,10 @@ fn unmatched(pair: &Pair, key: &[Link], side: Side, row: usize) -> Json {
         "impact": null,
         "table": pair.tables[1].name,
         "old_row": (!is_new).then(|| table.row_number(row)),
-        "new_row": is_new.then(|| table.row_number(row)),
-    })
+        "new_row": is_new.then(|| table.row_number(row)), });
+    if table.columns.iter().any(Column::drops_unit) {
+        let written = table.written(row);
+        change["written"] = json!({"old": (!is_new).then_some(&written), "new": is_new.then_some(&written)});
+    }
+    change
 }

@@ -72,7 +72,7 @@ pub(super) fn pair(old: &mut Content, new: &mut Content) -> Result<Pairing> {
     let unpaired = |content: &Content, side: fn(&(usize, usize)) -> usize| {
         let tables =
             content.tables.iter().enumerate().filter(|(index, _)| !pairs.iter().any(|pair| side(pair) == *index));
-        let rows = |table: &Table| (0..table.len().min(ROWS_SHOWN)).map(|row| table.object(row)).collect::<Vec<_>>();
+        let rows = |table: &Table| (0..table.len().min(ROWS_SHOWN)).map(|row| table.written(row)).collect::<Vec<_>>();
         tables.map(|(_, table)| json!({"name": table.name, "row_count": table.len(), "rows": rows(table)})).collect()
     };
     Ok(Pairing { added: unpaired(new, |pair| pair.1), removed: unpaired(old, |pair| pair.0), pairs })

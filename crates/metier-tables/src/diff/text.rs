@@ -20,7 +20,7 @@ struct Words<'a> {
     sentence: &'a Sentence,
     spans: Vec<Range<usize>>,
     words: Vec<String>,
-    /// Sorted, with every figure made the same: a changed amount leaves it the same sentence.
+    /// Sorted, and without the figures: a changed amount leaves it the same sentence.
     bag: Vec<String>,
 }
 
@@ -59,9 +59,7 @@ impl<'a> Words<'a> {
             _ => narrow(&text[span.clone()]).to_lowercase(),
         };
         let words: Vec<String> = spans.iter().map(word).collect();
-        let kept = words.iter().filter(|word| word.contains(char::is_alphanumeric));
-        let mut bag: Vec<String> =
-            kept.map(|word| if word.starts_with(char::is_numeric) { "0".into() } else { word.clone() }).collect();
+        let mut bag: Vec<String> = words.iter().filter(|word| word.starts_with(char::is_alphabetic)).cloned().collect();
         bag.sort_unstable();
         Self { sentence, spans, words, bag }
     }
@@ -97,7 +95,10 @@ pub(super) fn compare(old: &[Sentence], new: &[Sentence]) -> Vec<Json> {
         |a: usize| (a * new.len() / old.len()).saturating_sub(REACH)..new.len().min(a * new.len() / old.len() + REACH);
     let scored = (0..old.len()).flat_map(|a| near(a).map(move |b| (a, b))).filter_map(|(a, b)| {
         let likeness = old[a].likeness(&new[b]);
-        (likeness > 0.55).then(|| (likeness + if old[a].heading() == new[b].heading() { 0.2 } else { 0.0 }, a, b))
+        let unchanged = old[a].words.iter().zip(&new[b].words).filter(|(a, b)| a == b).count();
+        // Between sentences that differ only in figures, the unchanged figures decide.
+        let tie = 0.01 * unchanged as f64 / old[a].words.len().max(1) as f64;
+        (likeness > 0.55).then(|| (likeness + tie + if old[a].heading() == new[b].heading() { 0.2 } else { 0.0 }, a, b))
     });
     let pairs = best_pairs(scored.collect());
     let mut changes: Vec<Json> = pairs.iter().flat_map(|&(a, b)| edits(&old[a], &new[b])).collect();
@@ -127,7 +128,13 @@ fn drop_equal<'a>(old: &mut Vec<Words<'a>>, new: &mut Vec<Words<'a>>, form: impl
 /// One change for each figure that differs, or else one for the whole stretch of words that does.
 fn edits(old: &Words, new: &Words) -> Vec<Json> {
     let mut spans = vec![(0..old.words.len(), 0..new.words.len())];
-    if old.words.len().max(new.words.len()) <= MAX_WORDS {
+    if old.words.len() == new.words.len() && old.bag == new.bag {
+        // A diff would rather move a figure to the place of its equal than compare it with the one that stood there.
+        spans = (0..old.words.len())
+            .filter(|&at| old.words[at] != new.words[at])
+            .map(|at| (at..at + 1, at..at + 1))
+            .collect();
+    } else if old.words.len().max(new.words.len()) <= MAX_WORDS {
         let steps = similar::capture_diff_slices(Algorithm::Myers, &old.words, &new.words);
         spans = steps
             .iter()
@@ -137,6 +144,7 @@ fn edits(old: &Words, new: &Words) -> Vec<Json> {
     }
     let has_words = |words: &Words, span: &Range<usize>| words.slice(span.clone()).contains(char::is_alphanumeric);
     spans.retain(|(a, b)| has_words(old, a) || has_words(new, b));
+
     let describe = |(a, b): (Range<usize>, Range<usize>)| {
         let [before, after] = [old.slice(a), new.slice(b)];
         let value = |text| Value::parse(text, Convention::default());

@@ -100,6 +100,12 @@ fn from_text(text: String, extension: &str) -> Result<Vec<Block>> {
     if start.chars().filter(|&c| matches!(c, '\u{1}'..='\u{8}' | '\u{e}'..='\u{19}')).count() > 2 + start.len() / 100 {
         return Err(unsupported());
     }
+    if start.matches('\0').count() > 2 + start.len() / 4 {
+        return Err(message!(
+            "it is full of NUL bytes, as UTF-16 is without its mark; save it as UTF-8",
+            "文件中有大量 NUL 字节（可能是不带 BOM 的 UTF-16），请另存为 UTF-8"
+        ));
+    }
     let is_markdown = matches!(extension, "md" | "markdown" | "mdx");
     let is_prose = matches!(extension, "txt" | "text" | "rst" | "adoc");
     // Many systems export an HTML table under the name .xls.

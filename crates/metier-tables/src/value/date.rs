@@ -3,7 +3,6 @@
 use std::fmt;
 
 use jiff::civil::{Date, Time};
-use serde::Deserialize;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -21,9 +20,8 @@ const MONTHS: [&str; 12] = [
 ];
 
 /// How to read `01/02/2026`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DateOrder {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DateOrder {
     DayFirst,
     MonthFirst,
 }

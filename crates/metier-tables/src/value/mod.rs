@@ -7,8 +7,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::date::DateOrder;
-pub(crate) use self::date::Moment;
+pub(crate) use self::date::{DateOrder, Moment};
 pub(crate) use self::number::{Number, currency_in};
 
 /// How a column writes its values, as far as its cells tell.

@@ -47,8 +47,6 @@ actions:
           maxItems: 2
           items: {type: [string, integer]}
           default: []
-        header_rows: {description: How many rows the headers have. Found if not given., type: integer, minimum: 0}
-        date_order: {description: How to read 01/02/2026., type: string, enum: [day_first, month_first]}
         language: {type: string, enum: [en, zh], default: en, x-from: language}
     output: schemas/changes.json
     run: [metier, tool, diff-compare]

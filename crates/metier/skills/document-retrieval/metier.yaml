@@ -53,4 +53,5 @@ actions:
         language: *language
     output: schemas/versions.json
     run: [metier, tool, document-versions]
+    report: assets/versions.md.j2
     timeout: 60m

@@ -47,8 +47,11 @@ actions:
           x-from: request
           x-match: ['(?:first |前 ?)([0-9]{1,6}) ?(?:rows|行|条)']
         text: {description: Also return the sentences outside tables., type: boolean, default: false}
-        header_rows: {description: How many rows the header has. Found if not given., type: integer, minimum: 0}
-        date_order: {description: How to read 01/02/2026., type: string, enum: [day_first, month_first]}
+        assume:
+          description: Only where a warning asks for it, or the header was misread.
+          type: array
+          items: {type: string, enum: [day_first, month_first, decimal_comma, no_header, one_header_row, two_header_rows]}
+          default: []
         language: {type: string, enum: [en, zh], default: en, x-from: language}
     output: schemas/tables.json
     run: [metier, tool, table-parse]
