@@ -66,6 +66,6 @@ pub use model::{Client, Endpoint, Message, Model, ModelError, Protocol, Tool, To
 pub use quote::{defuse_json, quote, quote_execution};
 pub use replay::Replay;
 pub use runtime::Runtime;
-pub use snapshot::Snapshot;
+pub use snapshot::{CATALOG_TOKENS, Snapshot};
 pub use task::{Events, Task};
 pub use usage::{Fault, HidePolicy, Usage};

@@ -8,7 +8,7 @@ use metier_skill::{Library, Skill};
 use crate::{Config, Error};
 
 /// With our instructions, the tools and a shortlist, this keeps a request that needs no skill under 1,000 tokens.
-const CATALOG_TOKENS: usize = 400;
+pub const CATALOG_TOKENS: usize = 400;
 
 /// One state of the library, and its router. A request keeps the snapshot that it began with.
 pub struct Snapshot {
