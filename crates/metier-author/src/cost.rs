@@ -48,15 +48,19 @@ pub struct HostCost {
 
 impl SkillCost {
     fn of(skill: &Skill) -> Result<Self, FileError> {
-        let entry = Entry { name: skill.name.clone(), description: skill.description.clone(), location: skill.path.clone() };
+        let entry =
+            Entry { name: skill.name.clone(), description: skill.description.clone(), location: skill.path.clone() };
         let listing = |skills| estimate_tokens(&Catalog { skills, ..Catalog::default() }.to_string());
-        let tools = skill.actions.values().map(|action| estimate_tokens(&format!("{} {}", action.description, action.input)));
+        let tools =
+            skill.actions.values().map(|action| estimate_tokens(&format!("{} {}", action.description, action.input)));
         let is_reference = |file: &String| {
-            let is_prose = file.to_lowercase().ends_with(".md") && !file.starts_with("tests/") && !file.starts_with("evals/");
+            let is_prose =
+                file.to_lowercase().ends_with(".md") && !file.starts_with("tests/") && !file.starts_with("evals/");
             *file != skill.file_name() && (is_prose || file.starts_with("reference"))
         };
         let texts = skill.files().into_iter().filter(is_reference).filter_map(|file| skill.read(&file).ok());
-        let references: Vec<usize> = texts.filter(|text| !text.contains('\0')).map(|text| estimate_tokens(&text)).collect();
+        let references: Vec<usize> =
+            texts.filter(|text| !text.contains('\0')).map(|text| estimate_tokens(&text)).collect();
         Ok(Self {
             name: skill.name.clone(),
             catalog: listing(vec![entry]) - listing(Vec::new()),
@@ -72,7 +76,9 @@ impl HostCost {
         // Another host has none of metier's own skills.
         let skills = || skills.iter().copied().filter(|skill| skill.origin != metier_skill::Origin::Bundled);
         let catalog = host.catalog(skills());
-        let names = |listing| catalog.iter().filter(|listed| listed.listing == listing).map(|listed| listed.name.clone()).collect();
+        let names = |listing| {
+            catalog.iter().filter(|listed| listed.listing == listing).map(|listed| listed.name.clone()).collect()
+        };
         Self {
             host,
             budget: host.catalog_budget(),

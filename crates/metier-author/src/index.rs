@@ -18,8 +18,10 @@ pub fn markdown(skills: &[&Skill], folder: &Path) -> String {
         let is_linked = !matches!(skill.origin, Origin::Bundled | Origin::Source);
         let name = if is_linked { format!("[{}]({link})", cell(&skill.name)) } else { cell(&skill.name) };
         let actions = skill.actions.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-        let [version, description, actions] = [skill.version.as_deref().unwrap_or_default(), &skill.description, &actions].map(cell);
-        *domains.entry(skill.domain.as_deref()).or_default() += &format!("| {name} | {version} | {description} | {actions} |\n");
+        let [version, description, actions] =
+            [skill.version.as_deref().unwrap_or_default(), &skill.description, &actions].map(cell);
+        *domains.entry(skill.domain.as_deref()).or_default() +=
+            &format!("| {name} | {version} | {description} | {actions} |\n");
     }
     let section = |(domain, rows): (Option<&str>, String)| {
         let heading = domain.map_or(String::new(), |domain| format!("\n## {}\n", cell(domain)));
@@ -35,7 +37,11 @@ fn cell(text: &str) -> String {
 }
 
 fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let (path, folder) = [path, folder].map(|path| path.canonicalize().ok().filter(|_| path.iter().any(|part| part == "..")).unwrap_or_else(|| path.to_owned())).into();
+    let (path, folder) = [path, folder]
+        .map(|path| {
+            path.canonicalize().ok().filter(|_| path.iter().any(|part| part == "..")).unwrap_or_else(|| path.to_owned())
+        })
+        .into();
     let shared = path.iter().zip(&folder).take_while(|(a, b)| a == b).count();
     folder.iter().skip(shared).map(|_| "..".as_ref()).chain(path.iter().skip(shared)).collect()
 }

@@ -43,7 +43,8 @@ pub fn create(parent: &Path, name: &str, description: Option<&str>, start: &Star
         return Err(Error::Name { name: name.to_owned(), faults: faults.join(" and ") });
     } else if description.is_some_and(|text| !(1..=1024).contains(&text.trim().chars().count())) {
         return Err(Error::Description);
-    } else if path.symlink_metadata().is_ok() && !fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_none()) {
+    } else if path.symlink_metadata().is_ok() && !fs::read_dir(&path).is_ok_and(|mut entries| entries.next().is_none())
+    {
         return Err(Error::Exists(path));
     }
     let write = || {
@@ -90,7 +91,8 @@ fn filled(templates: &[(&str, &str)], name: &str, description: Option<&str>) -> 
 fn copied(original: &Skill, name: &str, description: Option<&str>) -> io::Result<Vec<(String, Vec<u8>)>> {
     let own = original.file_name();
     let others = original.files().into_iter().filter(|file| *file != own && file != MANIFEST_FILE);
-    let mut files = others.map(|file| Ok((file.clone(), fs::read(original.dir.join(file))?))).collect::<io::Result<Vec<_>>>()?;
+    let mut files =
+        others.map(|file| Ok((file.clone(), fs::read(original.dir.join(file))?))).collect::<io::Result<Vec<_>>>()?;
 
     let text = original.read(&own).map_err(io::Error::other)?;
     let parts = frontmatter::split(&text).ok_or_else(|| io::Error::other("the frontmatter is never closed"))?;
@@ -100,7 +102,8 @@ fn copied(original: &Skill, name: &str, description: Option<&str>) -> io::Result
     }
     files.insert(0, ("SKILL.md".to_owned(), format!("---\n{fields}---\n{}", &text[parts.body]).into()));
 
-    let mut manifest = original.read(MANIFEST_FILE).ok().filter(|_| original.layout == Layout::Folder).unwrap_or_default();
+    let mut manifest =
+        original.read(MANIFEST_FILE).ok().filter(|_| original.layout == Layout::Folder).unwrap_or_default();
     // Under another name the original stays in the library, and would otherwise take the copy's requests.
     if metier_skill::name_key(name) != metier_skill::name_key(&original.name) {
         let excludes: Vec<String> = original.excludes.iter().chain([&original.name]).map(|name| scalar(name)).collect();

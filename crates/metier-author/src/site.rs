@@ -68,7 +68,8 @@ impl Site {
 
     /// Writes the index last, and then removes what only the old one listed.
     pub fn write(&self) -> io::Result<()> {
-        let old: Value = fs::read(self.index_path()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        let old: Value =
+            fs::read(self.index_path()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
         let (index, artifacts): (Vec<_>, Vec<_>) = self.files.iter().partition(|(name, _)| *name == INDEX);
         for (name, bytes) in artifacts.into_iter().chain(index) {
             let path = self.folder.join(name);
@@ -78,7 +79,8 @@ impl Site {
         for entry in old["skills"].as_array().into_iter().flatten() {
             let (name, url) = (entry["name"].as_str().unwrap_or_default(), entry["url"].as_str().unwrap_or_default());
             let file = percent_decode_str(url).decode_utf8_lossy();
-            let is_ours = metier_lint::name_faults(name).is_empty() && [".tar.gz", "/SKILL.md"].contains(&file.strip_prefix(name).unwrap_or_default());
+            let is_ours = metier_lint::name_faults(name).is_empty()
+                && [".tar.gz", "/SKILL.md"].contains(&file.strip_prefix(name).unwrap_or_default());
             // A file that no longer holds what was published is somebody's work.
             let path = self.folder.join(&*file);
             let is_untouched = || fs::read(&path).is_ok_and(|bytes| entry["digest"] == digest(&bytes));

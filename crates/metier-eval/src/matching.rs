@@ -31,8 +31,9 @@ pub fn each_string(value: &mut Value, edit: &mut impl FnMut(&mut String)) {
 pub fn departures(expected: &Value, outcome: &Outcome, folder: &Path) -> Vec<String> {
     let actual = portable(outcome, folder);
     let status = expected.get("status").map(|status| serde_json::from_value::<Status>(status.clone()));
-    let is_outcome = expected.as_object().is_some_and(|members| members.keys().all(|key| OUTCOME_KEYS.contains(&&**key)))
-        && !matches!(status, Some(Err(_)));
+    let is_outcome =
+        expected.as_object().is_some_and(|members| members.keys().all(|key| OUTCOME_KEYS.contains(&&**key)))
+            && !matches!(status, Some(Err(_)));
     let mut found = differences("data", expected, &actual["data"]);
     let is_met_by_data = found.is_empty();
     if is_outcome && !is_met_by_data {
@@ -54,7 +55,11 @@ fn differences(at: &str, expected: &Value, actual: &Value) -> Vec<String> {
     };
     match (expected, actual) {
         (Value::Object(members), _) if members.contains_key(CONTAINS) => {
-            if contains(actual, &members[CONTAINS]) { Vec::new() } else { fault("it to contain ", &members[CONTAINS]) }
+            if contains(actual, &members[CONTAINS]) {
+                Vec::new()
+            } else {
+                fault("it to contain ", &members[CONTAINS])
+            }
         }
         (Value::Object(members), Value::Object(found)) => {
             let of_member = |(key, member): (&String, &Value)| {
@@ -82,7 +87,9 @@ fn differences(at: &str, expected: &Value, actual: &Value) -> Vec<String> {
 fn contains(actual: &Value, wanted: &Value) -> bool {
     match (actual, wanted) {
         (Value::String(text), Value::String(part)) => text.contains(part),
-        (Value::Array(items), _) => items.iter().any(|item| differences("", wanted, item).is_empty() || contains(item, wanted)),
+        (Value::Array(items), _) => {
+            items.iter().any(|item| differences("", wanted, item).is_empty() || contains(item, wanted))
+        }
         (Value::Object(members), Value::String(_)) => members.values().any(|member| contains(member, wanted)),
         _ => false,
     }
@@ -94,7 +101,9 @@ mod tests {
 
     #[test]
     fn a_part_matches_and_anything_else_is_named() {
-        let outcome = Outcome::ok(json!({"n": 2.0, "rows": [{"a": 1}, {"a": "two words"}], "file": "/skill/a.csv", "message": "hi"}));
+        let outcome = Outcome::ok(
+            json!({"n": 2.0, "rows": [{"a": 1}, {"a": "two words"}], "file": "/skill/a.csv", "message": "hi"}),
+        );
         let check = |expected: Value| departures(&expected, &outcome, Path::new("/skill")).join("; ");
         for expected in [
             json!({"status": "ok", "data": {"n": 2, "rows": [{"a": 1}], "file": "a.csv"}}),

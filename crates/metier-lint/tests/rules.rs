@@ -60,7 +60,7 @@ fn each_rule_reports_and_fixes_as_its_snapshot_shows() {
                 .context_radius(0)
                 .header(name, "fixed")
                 .to_string();
-            shown += &metier_text::clean(&diff.replace(|c| metier_text::is_hidden(c), "\u{fffd}"));
+            shown += &metier_text::clean(&diff.replace(metier_text::is_hidden, "\u{fffd}"));
         }
         let settings = Path::new("fixtures").join(rule.name);
         insta::with_settings!({snapshot_path => settings.parent().unwrap(), prepend_module_to_snapshot => false, omit_expression => true}, {

@@ -87,7 +87,8 @@ impl RequestCase {
         if let Some(absent) = self.expect.first().filter(|_| known.is_empty()) {
             // A request that belongs to a skill which is not installed still must not fire this one.
             let is_typo = |owner: &&Skill| strsim::osa_distance(&name_key(absent), &name_key(&owner.name)) <= 2;
-            let owner = owner.filter(|owner| !is_typo(owner)).ok_or_else(|| format!("the library has no skill `{absent}`"))?;
+            let owner =
+                owner.filter(|owner| !is_typo(owner)).ok_or_else(|| format!("the library has no skill `{absent}`"))?;
             self.reject.push(owner.name.clone());
         }
         self.expect = known;
@@ -109,7 +110,9 @@ impl Case {
             let real = real.map_err(|error| format!("{name} can't be attached: {error}"))?;
             let mut places = self.folder.canonicalize().into_iter().chain(allowed.iter().cloned());
             let is_offered = places.any(|place| real.starts_with(place));
-            is_offered.then_some(real).ok_or_else(|| format!("{name} lies outside the case's folder; move it there, or pass --allow"))
+            is_offered
+                .then_some(real)
+                .ok_or_else(|| format!("{name} lies outside the case's folder; move it there, or pass --allow"))
         };
         self.request().iter().flat_map(|request| &request.files).map(attach).collect()
     }
@@ -120,8 +123,10 @@ impl Suite {
         if skill.layout == Layout::Flat {
             return;
         }
-        let listing = ["tests", "evals"].into_iter().filter_map(|folder| std::fs::read_dir(skill.dir.join(folder)).ok());
-        let mut files: Vec<PathBuf> = listing.flatten().flatten().map(|entry| entry.path()).filter(|file| is_case_file(file)).collect();
+        let listing =
+            ["tests", "evals"].into_iter().filter_map(|folder| std::fs::read_dir(skill.dir.join(folder)).ok());
+        let mut files: Vec<PathBuf> =
+            listing.flatten().flatten().map(|entry| entry.path()).filter(|file| is_case_file(file)).collect();
         files.sort();
         for file in files {
             let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -132,7 +137,8 @@ impl Suite {
             match example {
                 Ok(example) => {
                     let expected = Some(serde_json::json!({"data": example.output}));
-                    let kind = Kind::Action(ActionCase { action: example.action, params: example.input.into(), expected });
+                    let kind =
+                        Kind::Action(ActionCase { action: example.action, params: example.input.into(), expected });
                     let (folder, skill) = (skill.dir.clone(), Some(skill.name.clone()));
                     self.cases.push(Case { name, file, skill, folder, boundary: false, kind });
                 }

@@ -44,14 +44,17 @@ pub fn record(run: &Run, skill: &Skill, fires: bool) -> Result<PathBuf, RecordEr
     let mut cases = Vec::new();
     if run.kind == Kind::Ask {
         let piped = run.uploads.iter().map(|upload| &upload.path).filter(|path| !path.ends_with("pasted"));
-        let files: Vec<String> = run.files.iter().chain(piped).map(|path| copies.add(path)).collect::<Result<_, _>>()?;
+        let files: Vec<String> =
+            run.files.iter().chain(piped).map(|path| copies.add(path)).collect::<Result<_, _>>()?;
         cases.push(json!({"query": run.request, "files": files, "should_trigger": fires}));
     }
     let calls = run.steps.iter().filter_map(Step::as_call);
     for call in calls.filter(|call| fires && !call.refused && call.skill == skill.name) {
         let Some(action) = skill.actions.get(&call.action) else { continue };
         let (mut params, mut failure) = (call.params.clone(), None);
-        for (name, _) in action.parameters().filter(|(_, schema)| metier_exec::schema::holds_paths(&action.input, schema)) {
+        for (name, _) in
+            action.parameters().filter(|(_, schema)| metier_exec::schema::holds_paths(&action.input, schema))
+        {
             each_string(params.get_mut(name).unwrap_or(&mut Value::Null), &mut |text| {
                 if text.starts_with('/') && !text.contains('\n') {
                     copies.add(Path::new(text)).map_or_else(|error| failure = Some(error), |copy| *text = copy);
@@ -90,20 +93,26 @@ impl Copies<'_> {
         if let Some((_, copy)) = self.moved.iter().find(|(original, _)| real(original) == real(path)) {
             return Ok(copy.clone());
         }
-        let copy = format!("{}/{}/{}", self.folder, self.moved.len() + 1, path.file_name().unwrap_or_default().display());
+        let copy =
+            format!("{}/{}/{}", self.folder, self.moved.len() + 1, path.file_name().unwrap_or_default().display());
         self.read(path, Path::new(&copy)).map_err(|cause| RecordError::Copy { path: path.to_owned(), cause })?;
         self.moved.push((path.to_owned(), copy.clone()));
         Ok(copy)
     }
 
     fn read(&mut self, path: &Path, copy: &Path) -> io::Result<()> {
-        if let Some(text) = self.run.uploads.iter().find(|upload| upload.path == path).and_then(|upload| upload.text.clone()) {
+        if let Some(text) =
+            self.run.uploads.iter().find(|upload| upload.path == path).and_then(|upload| upload.text.clone())
+        {
             self.files.push((copy.to_owned(), text.into()));
             return Ok(());
         }
-        for entry in WalkDir::new(path).into_iter().filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+        for entry in WalkDir::new(path)
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        {
             let entry = entry?;
-            if !entry.file_type().is_file() && !(entry.depth() == 0 && path.is_file()) {
+            if !(entry.file_type().is_file() || path.is_file()) {
                 continue;
             } else if self.files.len() == MAX_FILES {
                 return Err(io::Error::other(format!("a case holds at most {MAX_FILES} files")));
@@ -111,7 +120,8 @@ impl Copies<'_> {
             let bytes = metier_text::file::read_bytes(entry.path(), MAX_FILE_BYTES)?;
             // A skill's tests get committed and published.
             let text = decode(&bytes);
-            let masked = (!text.contains('\0') && find_secrets(&text).next().is_some()).then(|| mask(&text).into_owned());
+            let masked =
+                (!text.contains('\0') && find_secrets(&text).next().is_some()).then(|| mask(&text).into_owned());
             let name = copy.join(entry.path().strip_prefix(path).unwrap_or(entry.path())).components().collect();
             self.files.push((name, masked.map_or(bytes, String::into_bytes)));
         }
@@ -122,15 +132,22 @@ impl Copies<'_> {
     fn stable(&self, value: &Value) -> Option<Value> {
         match value {
             Value::String(text) => {
-                let names_file = |(path, _): &(PathBuf, String)| path.file_name().is_some_and(|name| text.contains(&*name.to_string_lossy()));
-                let varies = text.len() > MAX_TEXT_BYTES || text.contains("[masked]") || text.starts_with('/') || self.moved.iter().any(names_file);
+                let names_file = |(path, _): &(PathBuf, String)| {
+                    path.file_name().is_some_and(|name| text.contains(&*name.to_string_lossy()))
+                };
+                let varies = text.len() > MAX_TEXT_BYTES
+                    || text.contains("[masked]")
+                    || text.starts_with('/')
+                    || self.moved.iter().any(names_file);
                 (!varies).then(|| value.clone())
             }
             Value::Array(items) => {
                 let kept: Vec<Value> = items.iter().take(MAX_ITEMS).map_while(|item| self.stable(item)).collect();
                 (items.is_empty() || !kept.is_empty()).then(|| kept.into())
             }
-            Value::Object(members) => Some(Value::Object(members.iter().filter_map(|(key, member)| Some((key.clone(), self.stable(member)?))).collect())),
+            Value::Object(members) => Some(Value::Object(
+                members.iter().filter_map(|(key, member)| Some((key.clone(), self.stable(member)?))).collect(),
+            )),
             _ => Some(value.clone()),
         }
     }

@@ -29,7 +29,10 @@ pub fn look_like_cases(text: &str) -> bool {
 /// The cases of a file, still as JSON.
 pub fn items(text: &str, file: &Path) -> Result<Vec<Value>, String> {
     let whole = match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("jsonl") => serde_json::Deserializer::from_str(text).into_iter::<Value>().collect::<Result<Value, _>>().map_err(|error| error.to_string())?,
+        Some("jsonl") => serde_json::Deserializer::from_str(text)
+            .into_iter::<Value>()
+            .collect::<Result<Value, _>>()
+            .map_err(|error| error.to_string())?,
         Some("json") => serde_json::from_str(text).map_err(|error| format!("not valid JSON: {error}"))?,
         _ => metier_text::yaml::parse(text).map_err(|error| error.to_string())?,
     };
@@ -65,14 +68,17 @@ fn texts(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) if !text.trim().is_empty() => vec![text.clone()],
         Value::Array(items) => items.iter().flat_map(texts).collect(),
-        Value::Object(_) => first(value, &["text", "description", "assertion", "path", "name"]).map(texts).unwrap_or_default(),
+        Value::Object(_) => {
+            first(value, &["text", "description", "assertion", "path", "name"]).map(texts).unwrap_or_default()
+        }
         _ => Vec::new(),
     }
 }
 
 /// One case, and its name if it has one.
 pub fn case(item: &Value, owner: Option<&Skill>) -> Result<(Option<String>, Kind), String> {
-    let name = first(item, &["name", "id"]).map(|name| name.as_str().map_or_else(|| format!("case {name}"), str::to_owned));
+    let name =
+        first(item, &["name", "id"]).map(|name| name.as_str().map_or_else(|| format!("case {name}"), str::to_owned));
     if let Some(params) = first(item, &["params", "input", "parameters"]).filter(|params| params.is_object()) {
         let expected = first(item, &["expected", "output", "expected_output"]).cloned();
         if owner.is_none() {
@@ -92,9 +98,12 @@ pub fn case(item: &Value, owner: Option<&Skill>) -> Result<(Option<String>, Kind
 
 fn request(item: &Value, text: &str, owner: Option<&Skill>) -> Result<RequestCase, String> {
     let all = |keys: &[&str]| keys.iter().flat_map(|key| texts(&item[key])).collect::<Vec<_>>();
-    let pattern = |source: String| RegexBuilder::new(&source).case_insensitive(true).build().map_err(|error| format!("`answer`: {error}"));
+    let pattern = |source: String| {
+        RegexBuilder::new(&source).case_insensitive(true).build().map_err(|error| format!("`answer`: {error}"))
+    };
     let assertions = all(&["assertions", "expectations", "expected_behavior"]);
-    let described = all(&["expected_output", "ground_truth"]).into_iter().map(|text| format!("It agrees with this: {text}"));
+    let described =
+        all(&["expected_output", "ground_truth"]).into_iter().map(|text| format!("It agrees with this: {text}"));
     let mut case = RequestCase {
         text: text.to_owned(),
         files: all(&["files"]).into_iter().map(Into::into).collect(),
@@ -105,19 +114,28 @@ fn request(item: &Value, text: &str, owner: Option<&Skill>) -> Result<RequestCas
         expect: Vec::new(),
     };
     let named = first(item, &["expected_skill", "expect", "skills"]).map(texts);
-    let named = named.map(|names| names.into_iter().filter(|name| !name.eq_ignore_ascii_case("none")).collect::<Vec<_>>());
+    let named =
+        named.map(|names| names.into_iter().filter(|name| !name.eq_ignore_ascii_case("none")).collect::<Vec<_>>());
     let own = || owner.map(|skill| vec![skill.name.clone()]);
-    let is_task = item.get("prompt").is_some() || case.outcome.is_some() || !case.assertions.is_empty() || !case.patterns.is_empty();
+    let is_task = item.get("prompt").is_some()
+        || case.outcome.is_some()
+        || !case.assertions.is_empty()
+        || !case.patterns.is_empty();
     match (&item["should_trigger"], named) {
         (Value::Bool(false), named) => case.reject.extend(own().or(named).unwrap_or_default()),
         (Value::Bool(true) | Value::Null, Some(names)) if !names.is_empty() => case.expect = names,
         (Value::Null, Some(_)) => case.reject.extend(own().unwrap_or_default()),
         (Value::Null, None) if !case.reject.is_empty() => {}
-        (Value::Null, None) if !is_task => return Err("it doesn't say what should fire; add `should_trigger` or `expected_skill`".to_owned()),
+        (Value::Null, None) if !is_task => {
+            return Err("it doesn't say what should fire; add `should_trigger` or `expected_skill`".to_owned());
+        }
         (Value::Bool(true) | Value::Null, _) => {
             case.expect = own().ok_or("outside a skill's folder, it needs `expected_skill`")?;
             // A task for a skill that fires only when it is called.
-            if owner.is_some_and(|skill| skill.explicit_only.is_some()) && item["should_trigger"].is_null() && !text.starts_with(['/', '$']) {
+            if owner.is_some_and(|skill| skill.explicit_only.is_some())
+                && item["should_trigger"].is_null()
+                && !text.starts_with(['/', '$'])
+            {
                 case.text = format!("/{} {text}", case.expect[0]);
             }
         }

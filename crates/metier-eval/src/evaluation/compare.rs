@@ -27,7 +27,9 @@ impl Evaluation {
     pub fn compare_with(&mut self, saved: &Self) -> Result<(), NothingInCommon> {
         let mut comparison = Comparison::default();
         if saved.model != self.model {
-            comparison.notes.push(format!("the saved result was made with {}", saved.model.as_deref().unwrap_or("no model")));
+            comparison
+                .notes
+                .push(format!("the saved result was made with {}", saved.model.as_deref().unwrap_or("no model")));
         }
         for now in self.arms.iter().filter(|report| matches!(report.arm, Arm::Routed | Arm::NoModel)) {
             saved.arms.iter().filter(|old| old.arm == now.arm).for_each(|old| comparison.add(old, now));
@@ -43,31 +45,42 @@ impl Evaluation {
 impl Comparison {
     fn add(&mut self, old: &ArmReport, now: &ArmReport) {
         let arm = now.arm.name();
-        let key = |repeats: &[Trial]| repeats.first().map(|trial| (trial.case.clone(), trial.request.clone(), trial.expected.clone(), trial.rejected.clone()));
+        let key = |repeats: &[Trial]| {
+            repeats.first().map(|trial| {
+                (trial.case.clone(), trial.request.clone(), trial.expected.clone(), trial.rejected.clone())
+            })
+        };
         let mut unpaired = std::collections::HashMap::<_, Vec<_>>::new();
         old.trials.iter().rev().for_each(|repeats| unpaired.entry(key(repeats)).or_default().push(repeats));
-        let pairs: Vec<_> = now.trials.iter().filter_map(|new| Some((unpaired.get_mut(&key(new))?.pop()?, new))).collect();
+        let pairs: Vec<_> =
+            now.trials.iter().filter_map(|new| Some((unpaired.get_mut(&key(new))?.pop()?, new))).collect();
         self.cases = self.cases.max(pairs.len());
         if pairs.len() < old.trials.len() {
             self.notes.push(format!("{arm}: {} saved cases are gone or changed", old.trials.len() - pairs.len()));
         }
         let success = |repeats: &[Trial]| over_repeats(repeats, |trial| share(trial.success));
-        let tokens = |repeats: &[Trial]| over_repeats(repeats, |trial| Some(trial.tokens as f64)).filter(|tokens| *tokens > 0.0);
+        let tokens =
+            |repeats: &[Trial]| over_repeats(repeats, |trial| Some(trial.tokens as f64)).filter(|tokens| *tokens > 0.0);
         let (mut changes, mut growths) = (Vec::new(), Vec::new());
         for (before, after) in pairs {
             growths.extend(tokens(before).zip(tokens(after)).map(|(before, after)| after / before - 1.0));
-            let Some(change) = success(before).zip(success(after)).map(|(before, after)| after - before) else { continue };
+            let Some(change) = success(before).zip(success(after)).map(|(before, after)| after - before) else {
+                continue;
+            };
             changes.push(change);
             let is_sure = now.arm == Arm::NoModel || before.len().min(after.len()) >= SURE_REPEATS;
             let Trial { case, reason, .. } = &after[0];
             match change {
                 -1.0 if is_sure => self.regressions.push(format!("{arm}: `{case}` now fails: {reason}")),
-                -1.0 => self.notes.push(format!("{arm}: `{case}` now fails, which may be chance below {SURE_REPEATS} repeats")),
+                -1.0 => self
+                    .notes
+                    .push(format!("{arm}: `{case}` now fails, which may be chance below {SURE_REPEATS} repeats")),
                 1.0 => self.improvements.push(format!("{arm}: `{case}` now passes")),
                 _ => {}
             }
         }
-        let trend = |samples: &[f64]| Estimate::amount(samples).filter(|trend| now.arm == Arm::Routed && trend.cases > 1);
+        let trend =
+            |samples: &[f64]| Estimate::amount(samples).filter(|trend| now.arm == Arm::Routed && trend.cases > 1);
         if let Some(fall) = trend(&changes).filter(|change| change.high < 0.0) {
             self.regressions.push(format!("{arm}: success fell by {:.0} points", -100.0 * fall.value));
         }

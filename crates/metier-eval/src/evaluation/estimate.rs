@@ -24,7 +24,8 @@ impl Estimate {
     /// Of shares from 0 to 1: Wilson's interval, which stays honest at 0% and 100%.
     pub(super) fn rate(samples: &[f64]) -> Option<Self> {
         let (value, n) = (mean(samples)?, samples.len() as f64);
-        let (middle, spread) = (value + Z * Z / (2.0 * n), Z * (value * (1.0 - value) / n + Z * Z / (4.0 * n * n)).sqrt());
+        let (middle, spread) =
+            (value + Z * Z / (2.0 * n), Z * (value * (1.0 - value) / n + Z * Z / (4.0 * n * n)).sqrt());
         let [low, high] = [middle - spread, middle + spread].map(|bound| (bound / (1.0 + Z * Z / n)).clamp(0.0, 1.0));
         Some(Self { value, low, high, cases: samples.len() })
     }
@@ -45,7 +46,8 @@ mod tests {
 
     #[test]
     fn intervals_agree_with_the_tables() {
-        let bounds = |estimate: Option<Estimate>| estimate.map(|estimate| format!("{:.2} {:.2}", estimate.low, estimate.high));
+        let bounds =
+            |estimate: Option<Estimate>| estimate.map(|estimate| format!("{:.2} {:.2}", estimate.low, estimate.high));
         assert_eq!(bounds(Estimate::rate(&[1.0; 30])).unwrap(), "0.89 1.00");
         assert_eq!(bounds(Estimate::rate(&[0.0, 1.0].repeat(5))).unwrap(), "0.24 0.76");
         assert_eq!(bounds(Estimate::amount(&[1.0, 2.0, 3.0, 4.0, 5.0])).unwrap(), "1.04 4.96");

@@ -68,7 +68,14 @@ impl Remedy {
     }
 }
 
-pub(super) fn grade(arm: Arm, case: &Case, wanted: &RequestCase, attempt: &Attempt, unmet: Option<Vec<String>>, seconds: f64) -> Trial {
+pub(super) fn grade(
+    arm: Arm,
+    case: &Case,
+    wanted: &RequestCase,
+    attempt: &Attempt,
+    unmet: Option<Vec<String>>,
+    seconds: f64,
+) -> Trial {
     let fired = if arm.chooses() { attempt.skills.clone() } else { Vec::new() };
     let triggered = arm.chooses().then(|| wanted.is_met_by(&fired));
     let ran: Vec<&Execution> = attempt.steps.iter().filter(|step| !step.refused).collect();
@@ -78,7 +85,8 @@ pub(super) fn grade(arm: Arm, case: &Case, wanted: &RequestCase, attempt: &Attem
     });
     let unsaid = wanted.patterns.iter().filter(|pattern| !pattern.is_match(&attempt.text));
     let mut lacks: Vec<String> = unsaid.map(|pattern| format!("the answer doesn't match /{pattern}/")).collect();
-    let is_judged = unmet.is_some() || !wanted.patterns.is_empty() || (attempt.error.is_some() && !wanted.assertions.is_empty());
+    let is_judged =
+        unmet.is_some() || !wanted.patterns.is_empty() || (attempt.error.is_some() && !wanted.assertions.is_empty());
     lacks.extend(unmet.into_iter().flatten().map(|assertion| format!("judged untrue: {assertion}")));
     let correct = misses.as_ref().map(Vec::is_empty);
     let answered = is_judged.then_some(lacks.is_empty() && attempt.error.is_none());
@@ -88,9 +96,13 @@ pub(super) fn grade(arm: Arm, case: &Case, wanted: &RequestCase, attempt: &Attem
         Some((Remedy::Fault, error.clone()))
     } else if triggered == Some(false) {
         let is_missed = !wanted.expect.is_empty() && !wanted.expect.iter().any(|name| fired.contains(name));
-        let happened = if fired.is_empty() { "nothing fired".to_owned() } else { format!("{} fired", fired.join(" and ")) };
+        let happened =
+            if fired.is_empty() { "nothing fired".to_owned() } else { format!("{} fired", fired.join(" and ")) };
         Some((if is_missed { Remedy::DidNotFire } else { Remedy::FiredWrongly }, happened))
-    } else if let Some(step) = last.filter(|_| !wanted.expect.is_empty()).or(attempt.steps.last().filter(|_| correct == Some(false) && ran.is_empty())) {
+    } else if let Some(step) = last
+        .filter(|_| !wanted.expect.is_empty())
+        .or(attempt.steps.last().filter(|_| correct == Some(false) && ran.is_empty()))
+    {
         Some((if step.refused { Remedy::BadParameters } else { Remedy::Fault }, step.outcome.message.clone()))
     } else if let Some(misses) = misses.filter(|misses| !misses.is_empty()) {
         Some((if ran.is_empty() { Remedy::StepSkipped } else { Remedy::NoRule }, misses.join("; ")))

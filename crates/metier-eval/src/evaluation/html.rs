@@ -29,7 +29,9 @@ impl Evaluation {
             let most = rows.iter().filter_map(|(_, rows)| Some(rows[metric].estimate?.high)).reduce(f64::max)?;
             let full = if first.is_rate { 1.0 } else { most.max(f64::MIN_POSITIVE) };
             let bars = rows.iter().map(|(arm, rows)| {
-                let lengths = rows[metric].estimate.map(|bar| [bar.value, bar.low, bar.high].map(|x| (1000.0 * x.max(0.0) / full).round() / 10.0));
+                let lengths = rows[metric]
+                    .estimate
+                    .map(|bar| [bar.value, bar.low, bar.high].map(|x| (1000.0 * x.max(0.0) / full).round() / 10.0));
                 json!({"arm": arm, "text": rows[metric].text, "lengths": lengths})
             });
             Some(json!({"label": first.label, "bars": Value::from_iter(bars)}))
@@ -54,11 +56,17 @@ fn arm(report: &ArmReport) -> Value {
 
 fn matrix(report: &ArmReport) -> Option<Value> {
     let mut rows: Vec<_> = report.confusion.iter().collect();
-    let wrong = |expected: &String| report.confusion[expected].iter().filter(|(fired, _)| *fired != expected).map(|(_, count)| count).sum::<usize>();
+    let wrong = |expected: &String| {
+        report.confusion[expected].iter().filter(|(fired, _)| *fired != expected).map(|(_, count)| count).sum::<usize>()
+    };
     rows.sort_by_key(|(expected, _)| std::cmp::Reverse(wrong(expected)));
     let left_out = rows.split_off(rows.len().min(MAX_SKILLS)).len();
     rows.sort_by_key(|(expected, _)| (*expected == NONE, *expected));
-    let names: BTreeSet<_> = rows.iter().flat_map(|(expected, fired)| fired.keys().chain([*expected])).map(|name| (name == NONE, name)).collect();
+    let names: BTreeSet<_> = rows
+        .iter()
+        .flat_map(|(expected, fired)| fired.keys().chain([*expected]))
+        .map(|name| (name == NONE, name))
+        .collect();
     let columns: Vec<&String> = names.into_iter().map(|(_, name)| name).collect();
     let rows = rows.iter().map(|(expected, fired)| {
         let total = fired.values().sum::<usize>().max(1);

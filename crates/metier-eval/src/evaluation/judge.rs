@@ -17,9 +17,23 @@ pub fn once(model: &dyn Model, system: &str, message: String, cancel: &Cancellat
 }
 
 /// The assertions that don't hold. Each is put by itself, since models lose count in a list.
-pub fn unmet(model: &dyn Model, case: &RequestCase, attempt: &Attempt, cancel: &CancellationToken) -> Result<Vec<String>, ModelError> {
-    let calls: String = attempt.steps.iter().map(|step| format!("Called {}:{} with {}: {}\n", step.skill, step.action, step.params, step.outcome.status)).collect();
-    let work = format!("Request: {}\nSkills loaded: {}\n{calls}Answer: {}", case.text, attempt.skills.join(", "), attempt.text);
+pub fn unmet(
+    model: &dyn Model,
+    case: &RequestCase,
+    attempt: &Attempt,
+    cancel: &CancellationToken,
+) -> Result<Vec<String>, ModelError> {
+    let calls: String = attempt
+        .steps
+        .iter()
+        .map(|step| format!("Called {}:{} with {}: {}\n", step.skill, step.action, step.params, step.outcome.status))
+        .collect();
+    let work = format!(
+        "Request: {}\nSkills loaded: {}\n{calls}Answer: {}",
+        case.text,
+        attempt.skills.join(", "),
+        attempt.text
+    );
     let work = quote("the assistant's work", &baseline::ends(&work, WORK_TOKENS));
     let mut unmet = Vec::new();
     for assertion in &case.assertions {

@@ -119,7 +119,8 @@ impl Evaluator<'_> {
         }
         // A mistyped path should not show only after an hour.
         for case in cases {
-            case.attachments(&self.caller.policy.offered).map_err(|cause| EvalError::Case { name: case.name.clone(), cause })?;
+            case.attachments(&self.caller.policy.offered)
+                .map_err(|cause| EvalError::Case { name: case.name.clone(), cause })?;
         }
         let library = Arc::clone(self.runtime.snapshot().library());
         let catalog = baseline::catalog(&library, self.host);
@@ -134,13 +135,16 @@ impl Evaluator<'_> {
                     let attempt = match self.attempt(arm, case, request, &catalog) {
                         Ok(attempt) => attempt,
                         // A request that is too long for the model is a finding. A wrong address or key is not.
-                        Err(EvalError::Model(cause)) if is_finding(&cause, has_answered) => Attempt { error: Some(cause.to_string()), ..Attempt::default() },
+                        Err(EvalError::Model(cause)) if is_finding(&cause, has_answered) => {
+                            Attempt { error: Some(cause.to_string()), ..Attempt::default() }
+                        }
                         Err(error) => return Err(error),
                     };
                     let seconds = start.elapsed().as_secs_f64();
                     has_answered |= attempt.rounds > 0;
                     let judge = model.filter(|_| attempt.error.is_none() && !request.assertions.is_empty());
-                    let unmet = judge.map(|model| judge::unmet(model, request, &attempt, &self.caller.cancel)).transpose()?;
+                    let unmet =
+                        judge.map(|model| judge::unmet(model, request, &attempt, &self.caller.cancel)).transpose()?;
                     trials.push(grade::grade(arm, case, request, &attempt, unmet, seconds));
                     progress();
                     if self.caller.cancel.is_cancelled() {
@@ -151,7 +155,11 @@ impl Evaluator<'_> {
             }
             arms.push(ArmReport::new(arm, by_case));
         }
-        let unjudged = cases.iter().filter_map(Case::request).filter(|request| model.is_none() && !request.assertions.is_empty()).count();
+        let unjudged = cases
+            .iter()
+            .filter_map(Case::request)
+            .filter(|request| model.is_none() && !request.assertions.is_empty())
+            .count();
         let model = model.map(|model| model.name().to_owned());
         Ok(Evaluation { model, skills: library.skills().len(), cases: cases.len(), unjudged, arms, comparison: None })
     }
@@ -182,7 +190,9 @@ impl Evaluator<'_> {
 fn is_finding(cause: &ModelError, has_answered: bool) -> bool {
     match cause {
         ModelError::Status { status: 400 | 413, body, .. } if body.contains("context") => true,
-        ModelError::Cancelled | ModelError::Unreachable { .. } | ModelError::Status { status: 401..=404 | 429, .. } => false,
+        ModelError::Cancelled | ModelError::Unreachable { .. } | ModelError::Status { status: 401..=404 | 429, .. } => {
+            false
+        }
         _ => has_answered,
     }
 }

@@ -61,7 +61,8 @@ impl Metrics {
     pub fn rows(&self) -> [Row; 8] {
         let row = |label, estimate: Option<Estimate>, scale: f64, digits: usize, unit: &str| {
             let text = estimate.map_or("–".to_owned(), |estimate| {
-                let [value, low, high] = [estimate.value, estimate.low.max(0.0), estimate.high].map(|number| format!("{:.digits$}", number * scale));
+                let [value, low, high] = [estimate.value, estimate.low.max(0.0), estimate.high]
+                    .map(|number| format!("{:.digits$}", number * scale));
                 if low == high { format!("{value}{unit}") } else { format!("{value}{unit} ({low}–{high})") }
             });
             Row { label, is_rate: unit == "%", estimate, text }
@@ -91,7 +92,9 @@ pub(super) fn over_repeats(trials: &[Trial], measure: impl Fn(&Trial) -> Option<
 impl Trial {
     /// The skills that fired and about which the case has an opinion. "Not this skill" has none about others.
     fn judged_firings(&self) -> impl Iterator<Item = &String> {
-        self.fired.iter().filter(|name| !self.expected.is_empty() || self.rejected.is_empty() || self.rejected.contains(name))
+        self.fired
+            .iter()
+            .filter(|name| !self.expected.is_empty() || self.rejected.is_empty() || self.rejected.contains(name))
     }
 
     fn precision(&self) -> Option<f64> {
@@ -99,13 +102,19 @@ impl Trial {
     }
 
     fn recall(&self) -> Option<f64> {
-        share(self.triggered.filter(|_| !self.expected.is_empty()).map(|_| self.expected.iter().any(|name| self.fired.contains(name))))
+        share(
+            self.triggered
+                .filter(|_| !self.expected.is_empty())
+                .map(|_| self.expected.iter().any(|name| self.fired.contains(name))),
+        )
     }
 }
 
 impl ArmReport {
     pub(super) fn new(arm: Arm, trials: Vec<Vec<Trial>>) -> Self {
-        let samples = |measure: fn(&Trial) -> Option<f64>| trials.iter().filter_map(|repeats| over_repeats(repeats, measure)).collect::<Vec<_>>();
+        let samples = |measure: fn(&Trial) -> Option<f64>| {
+            trials.iter().filter_map(|repeats| over_repeats(repeats, measure)).collect::<Vec<_>>()
+        };
         let metrics = Metrics {
             precision: Estimate::rate(&samples(Trial::precision)),
             recall: Estimate::rate(&samples(Trial::recall)),
@@ -117,14 +126,17 @@ impl ArmReport {
             rounds: Estimate::amount(&samples(|trial| (trial.rounds > 0).then_some(trial.rounds as f64))),
             seconds: Estimate::amount(&samples(|trial| Some(trial.seconds))),
         };
-        let mut report = Self { arm, metrics, failures: BTreeMap::new(), confusion: BTreeMap::new(), trials: Vec::new() };
+        let mut report =
+            Self { arm, metrics, failures: BTreeMap::new(), confusion: BTreeMap::new(), trials: Vec::new() };
         for trial in trials.iter().flatten() {
             trial.remedy.into_iter().for_each(|remedy| *report.failures.entry(remedy).or_default() += 1);
             if trial.triggered.is_some() {
                 let expected = trial.expected.iter().find(|name| trial.fired.contains(name)).or(trial.expected.first());
                 let row = report.confusion.entry(expected.map_or(NONE, String::as_str).to_owned()).or_default();
                 let fired: Vec<&str> = trial.judged_firings().map(String::as_str).collect();
-                (if fired.is_empty() { vec![NONE] } else { fired }).into_iter().for_each(|name| *row.entry(name.to_owned()).or_default() += 1);
+                (if fired.is_empty() { vec![NONE] } else { fired })
+                    .into_iter()
+                    .for_each(|name| *row.entry(name.to_owned()).or_default() += 1);
             }
         }
         Self { trials, ..report }
@@ -133,7 +145,9 @@ impl ArmReport {
     /// The first failure of each case that had one, by remedy.
     pub fn failed(&self) -> BTreeMap<Remedy, Vec<&Trial>> {
         let mut failed: BTreeMap<Remedy, Vec<&Trial>> = BTreeMap::new();
-        for (remedy, trial) in self.trials.iter().filter_map(|repeats| repeats.iter().find_map(|trial| Some((trial.remedy?, trial)))) {
+        for (remedy, trial) in
+            self.trials.iter().filter_map(|repeats| repeats.iter().find_map(|trial| Some((trial.remedy?, trial))))
+        {
             failed.entry(remedy).or_default().push(trial);
         }
         failed

@@ -7,7 +7,10 @@ use super::{Ending, Verdict};
 /// One suite for each file.
 pub fn junit(verdicts: &[Verdict]) -> String {
     let suites: String = verdicts.chunk_by(|a, b| a.file == b.file).map(suite).collect();
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"metier\" {}>\n{suites}</testsuites>\n", counts(verdicts))
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"metier\" {}>\n{suites}</testsuites>\n",
+        counts(verdicts)
+    )
 }
 
 fn counts(verdicts: &[Verdict]) -> String {
@@ -32,7 +35,15 @@ fn suite(verdicts: &[Verdict]) -> String {
             Ending::Failed => format!(r#"<failure message="{message}">{reason}</failure>"#),
             Ending::Skipped => format!(r#"<skipped message="{message}"/>"#),
         };
-        format!("    <testcase classname=\"{name}\" name=\"{}\" time=\"{:.3}\">{inside}</testcase>\n", text(&verdict.name), verdict.seconds)
+        format!(
+            "    <testcase classname=\"{name}\" name=\"{}\" time=\"{:.3}\">{inside}</testcase>\n",
+            text(&verdict.name),
+            verdict.seconds
+        )
     };
-    format!("  <testsuite name=\"{name}\" {}>\n{}  </testsuite>\n", counts(verdicts), verdicts.iter().map(case).collect::<String>())
+    format!(
+        "  <testsuite name=\"{name}\" {}>\n{}  </testsuite>\n",
+        counts(verdicts),
+        verdicts.iter().map(case).collect::<String>()
+    )
 }

@@ -73,13 +73,27 @@ impl Tester<'_> {
         let judge = |case: &Case| {
             let (start, mut fired) = (Instant::now(), Vec::new());
             let (kind, (result, reason)) = match (&case.kind, &router) {
-                (Kind::Request(request), Some(router)) => ("trigger", ending(self.route(case, request, router, &mut fired))),
-                (Kind::Action(action), _) if !self.needs_model(case, action) => ("action", ending(self.act(case, action))),
+                (Kind::Request(request), Some(router)) => {
+                    ("trigger", ending(self.route(case, request, router, &mut fired)))
+                }
+                (Kind::Action(action), _) if !self.needs_model(case, action) => {
+                    ("action", ending(self.act(case, action)))
+                }
                 _ => ("action", (Ending::Skipped, "a `prompt` action needs a model; `metier eval` has one".to_owned())),
             };
             progress();
             let (skill, name, file) = (case.skill.clone(), clean(&case.name).into_owned(), case.file.clone());
-            Verdict { skill, name, file, kind, boundary: case.boundary, result, reason, fired, seconds: start.elapsed().as_secs_f64() }
+            Verdict {
+                skill,
+                name,
+                file,
+                kind,
+                boundary: case.boundary,
+                result,
+                reason,
+                fired,
+                seconds: start.elapsed().as_secs_f64(),
+            }
         };
         Ok(cases.par_iter().map(judge).collect())
     }
@@ -91,7 +105,8 @@ impl Tester<'_> {
         if wanted.is_met_by(fired) {
             return Ok(());
         }
-        let happened = if fired.is_empty() { "nothing fired".to_owned() } else { format!("{} fired", fired.join(" and ")) };
+        let happened =
+            if fired.is_empty() { "nothing fired".to_owned() } else { format!("{} fired", fired.join(" and ")) };
         let missed = wanted.expect.first().filter(|_| !wanted.expect.iter().any(|name| fired.contains(name)));
         let mut reason = match missed {
             Some(name) => format!("{name} should fire, but {happened}\n"),
@@ -101,7 +116,11 @@ impl Tester<'_> {
             reason += &format!("request: {}\n", metier_text::shorten(&wanted.text, 300));
         }
         let rivals = decision.ranked.iter().take(CANDIDATES).filter(|candidate| Some(&candidate.name) != missed);
-        reason.extend(rivals.filter(|candidate| fired.is_empty() || fired.contains(&candidate.name)).map(|candidate| format!("{candidate}\n")));
+        reason.extend(
+            rivals
+                .filter(|candidate| fired.is_empty() || fired.contains(&candidate.name))
+                .map(|candidate| format!("{candidate}\n")),
+        );
         reason.extend(missed.and_then(|name| router.why_not(&request, name, None).ok()).map(|why| why.to_string()));
         Err(reason)
     }
@@ -114,7 +133,10 @@ impl Tester<'_> {
     fn needs_model(&self, case: &Case, call: &ActionCase) -> bool {
         let snapshot = self.runtime.snapshot();
         let found = snapshot.library().action(&Self::target(case, call));
-        let expects_failure = call.expected.as_ref().is_some_and(|expected| expected["status"] == "error" || expected["status"] == "needs_input");
+        let expects_failure = call
+            .expected
+            .as_ref()
+            .is_some_and(|expected| expected["status"] == "error" || expected["status"] == "needs_input");
         !expects_failure && found.is_ok_and(|(_, _, action)| matches!(action.kind, ActionKind::Prompt(_)))
     }
 
@@ -123,7 +145,8 @@ impl Tester<'_> {
         // Otherwise a case that expects an error would pass on a mistyped action.
         self.runtime.snapshot().library().action(&target).map_err(|error| error.to_string())?;
         let output = metier_agent::private_folder().map_err(|error| error.to_string())?;
-        let caller = Caller { policy: policy(case, &self.caller.policy, output.path().to_owned()), ..self.caller.clone() };
+        let caller =
+            Caller { policy: policy(case, &self.caller.policy, output.path().to_owned()), ..self.caller.clone() };
         let outcome = self.runtime.run(&target, call.params.clone(), caller, &drop).execution.outcome;
         match call.expected.as_ref().map(|expected| departures(expected, &outcome, &case.folder)) {
             Some(found) if found.is_empty() => Ok(()),

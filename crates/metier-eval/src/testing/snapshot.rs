@@ -31,7 +31,11 @@ pub fn check(case: &Case, outcome: &Outcome, output_dir: &Path, update: bool) ->
         return write().map_err(|error| format!("{name} can't be written: {error}"));
     }
     let Ok(text) = metier_text::file::read(&path, MAX_FILE_BYTES) else {
-        let failure = if outcome.status == Status::Error { format!(" It ends in an error: {}", outcome.message) } else { String::new() };
+        let failure = if outcome.status == Status::Error {
+            format!(" It ends in an error: {}", outcome.message)
+        } else {
+            String::new()
+        };
         return Err(format!("there is no {name}; `--update` writes it.{failure}"));
     };
     let expected: Value = serde_json::from_str(&text).map_err(|error| format!("{name}: {error}"))?;

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use metier_route::Clauses;
 use metier_search::{Term, TokenKind, tokens};
 use metier_skill::{Library, Skill};
 use rayon::prelude::*;
@@ -34,7 +35,9 @@ struct Word<'a> {
 
 fn words(skill: &Skill) -> Vec<Word<'_>> {
     let mut words = Vec::new();
-    for text in std::iter::once(&skill.description).chain(&skill.triggers.keywords) {
+    for text in
+        Clauses::of(&skill.description).positive.into_iter().chain(skill.triggers.keywords.iter().map(String::as_str))
+    {
         tokens(text, |token| {
             if matches!(token.kind, TokenKind::Word | TokenKind::Pair) {
                 words.push(Word { term: token.term, written: &text[token.span], weight: 0.0 });

@@ -18,7 +18,8 @@ fn check(library: &Library) -> Vec<(&Skill, Finding)> {
     let mut found = Vec::new();
     for skill in super::contenders(library) {
         let original = *first.entry(&skill.description).or_insert(skill);
-        if original.path != skill.path {
+        let is_meant = skill.excludes.contains(&original.name) || original.excludes.contains(&skill.name);
+        if original.path != skill.path && !is_meant {
             found.push((
                 skill,
                 Finding::in_field(

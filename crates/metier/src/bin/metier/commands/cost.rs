@@ -14,7 +14,9 @@ const SHOWN: usize = 20;
 
 /// Count the tokens that skills take, and name those that a host would cut
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  metier cost\n  metier cost log-analyzer\n  metier cost --skills ~/.claude/skills --all")]
+#[command(
+    after_help = "Examples:\n  metier cost\n  metier cost log-analyzer\n  metier cost --skills ~/.claude/skills --all"
+)]
 pub struct Args {
     /// Show only these skills; the totals are still the whole library's
     #[arg(value_name = "SKILL")]
@@ -44,11 +46,21 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
 fn describe(mut cost: Cost, shown: usize) -> Result<String> {
     cost.skills.sort_by_key(|skill| std::cmp::Reverse(skill.body));
     let row = |skill: &SkillCost| {
-        let files = if skill.reference_files > 0 { format!(" {DIM}in {}{DIM:#}", skill.reference_files) } else { String::new() };
-        vec![clean(&skill.name).into_owned(), format!("{:>7}", skill.catalog), format!("{:>6}", skill.body), format!("{:>10}{files}", skill.references)]
+        let files = if skill.reference_files > 0 {
+            format!(" {DIM}in {}{DIM:#}", skill.reference_files)
+        } else {
+            String::new()
+        };
+        vec![
+            clean(&skill.name).into_owned(),
+            format!("{:>7}", skill.catalog),
+            format!("{:>6}", skill.body),
+            format!("{:>10}{files}", skill.references),
+        ]
     };
     let header = ["skill", "catalog", "  body", "references"].map(|title| format!("{BOLD}{title}{BOLD:#}")).to_vec();
-    let mut text = output::table(&[header].into_iter().chain(cost.skills.iter().take(shown).map(row)).collect::<Vec<_>>());
+    let mut text =
+        output::table(&[header].into_iter().chain(cost.skills.iter().take(shown).map(row)).collect::<Vec<_>>());
     if cost.skills.len() > shown {
         writeln!(text, "{DIM}and {} smaller ones; --all shows them{DIM:#}", cost.skills.len() - shown)?;
     }
@@ -72,11 +84,17 @@ fn describe(mut cost: Cost, shown: usize) -> Result<String> {
 fn describe_host(text: &mut String, cost: &HostCost, shown: usize) -> std::fmt::Result {
     let budget = cost.budget.map_or("no budget".to_owned(), |budget| format!("a budget of {}", budget.total));
     let cuts = [("shortens", &cost.shortened), ("lists by name only", &cost.name_only), ("drops", &cost.dropped)];
-    let fits = if cuts.iter().all(|(_, names)| names.is_empty()) { format!("; {GOOD}all fit{GOOD:#}") } else { String::new() };
+    let fits =
+        if cuts.iter().all(|(_, names)| names.is_empty()) { format!("; {GOOD}all fit{GOOD:#}") } else { String::new() };
     writeln!(text, "{}: {} characters, {budget}{fits}", cost.host, cost.characters)?;
     for (cut, names) in cuts.into_iter().filter(|(_, names)| !names.is_empty()) {
         let more = if names.len() > shown { ", …" } else { "" };
-        writeln!(text, "  {WARN}{cut} {}{WARN:#}: {}{more}", names.len(), clean(&names[..names.len().min(shown)].join(", ")))?;
+        writeln!(
+            text,
+            "  {WARN}{cut} {}{WARN:#}: {}{more}",
+            names.len(),
+            clean(&names[..names.len().min(shown)].join(", "))
+        )?;
     }
     Ok(())
 }

@@ -59,7 +59,11 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     args.runtime.model.check()?;
-    let saved = args.baseline.as_deref().map(|file| read(file).with_context(|| format!("--baseline {}", file.display()))).transpose()?;
+    let saved = args
+        .baseline
+        .as_deref()
+        .map(|file| read(file).with_context(|| format!("--baseline {}", file.display())))
+        .transpose()?;
     let Chosen { library, suite, .. } = choose(&args.targets, context)?;
     if let Some(bad) = suite.bad_files.first() {
         bail!("{bad}");
@@ -108,7 +112,8 @@ fn read(file: &Path) -> Result<Evaluation> {
 fn requests(mut cases: Vec<Case>, filter: Option<&str>) -> Vec<Case> {
     cases.retain(|case| case.request().is_some());
     let is_eval = |case: &Case| case.file.parent().is_some_and(|folder| folder.ends_with("evals"));
-    let with_evals: std::collections::HashSet<_> = cases.iter().filter(|case| is_eval(case)).filter_map(|case| case.skill.clone()).collect();
+    let with_evals: std::collections::HashSet<_> =
+        cases.iter().filter(|case| is_eval(case)).filter_map(|case| case.skill.clone()).collect();
     cases.retain(|case| is_eval(case) || case.skill.as_ref().is_none_or(|skill| !with_evals.contains(skill)));
     cases.retain(|case| filter.is_none_or(|text| case.name.contains(text)));
     cases
@@ -131,7 +136,12 @@ fn describe(evaluation: &Evaluation) -> Result<String> {
     let mut rows = vec![Vec::from_iter([format!("{} cases", evaluation.cases)].into_iter().chain(names))];
     for (place, row) in columns.first().into_iter().flatten().enumerate() {
         if columns.iter().any(|column| column[place].estimate.is_some()) {
-            rows.push([row.label.to_owned()].into_iter().chain(columns.iter().map(|column| column[place].text.clone())).collect());
+            rows.push(
+                [row.label.to_owned()]
+                    .into_iter()
+                    .chain(columns.iter().map(|column| column[place].text.clone()))
+                    .collect(),
+            );
         }
     }
     writeln!(text, "{}{DIM}Means for a request, with 95% intervals.{DIM:#}", output::table(&rows))?;
@@ -139,8 +149,15 @@ fn describe(evaluation: &Evaluation) -> Result<String> {
         writeln!(text, "The assertions of {} cases need a model, and were not checked.", evaluation.unjudged)?;
     }
     if let Some(comparison) = &evaluation.comparison {
-        comparison.notes.iter().chain(&comparison.improvements).try_for_each(|note| writeln!(text, "{}", metier_text::clean(note)))?;
-        comparison.regressions.iter().try_for_each(|regression| writeln!(text, "{BAD}regression:{BAD:#} {regression}"))?;
+        comparison
+            .notes
+            .iter()
+            .chain(&comparison.improvements)
+            .try_for_each(|note| writeln!(text, "{}", metier_text::clean(note)))?;
+        comparison
+            .regressions
+            .iter()
+            .try_for_each(|regression| writeln!(text, "{BAD}regression:{BAD:#} {regression}"))?;
         if comparison.regressions.is_empty() {
             writeln!(text, "{GOOD}No regression{GOOD:#} in {} cases.", comparison.cases)?;
         }

@@ -45,7 +45,11 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     }
     if file.is_none() && args.site.is_none() {
         let page = markdown(&skills, &std::env::current_dir()?);
-        if context.json { output::print_json(&json!({"skills": names(&skills), "markdown": page})) } else { output::print(page) }?;
+        if context.json {
+            output::print_json(&json!({"skills": names(&skills), "markdown": page}))
+        } else {
+            output::print(page)
+        }?;
         return Ok(Exit::Result);
     }
     ensure!(!skills.is_empty(), "the project has no skill to index; name its folder with --skills DIR");
@@ -64,12 +68,19 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         stale.extend((!write_page(&file, &skills, args.check)?).then(|| file.clone()));
         files.push(file);
     }
-    let list = |paths: &[PathBuf]| metier_text::shorten(&paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", "), 400).into_owned();
+    let list = |paths: &[PathBuf]| {
+        metier_text::shorten(&paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", "), 400)
+            .into_owned()
+    };
     let fails = args.check && !stale.is_empty();
     if context.json {
         output::print_json(&json!({"skills": names(&skills), "files": files, "stale": stale}))?;
     } else if fails {
-        let rerun = if args.site.is_some() { "this again without --check".to_owned() } else { format!("`metier index {}`", list(&files)) };
+        let rerun = if args.site.is_some() {
+            "this again without --check".to_owned()
+        } else {
+            format!("`metier index {}`", list(&files))
+        };
         output::print(format_args!("Out of date: {}. Run {rerun}.", list(&stale)))?;
     } else {
         output::print(format_args!("{} {}.", if stale.is_empty() { "Up to date:" } else { "Wrote" }, list(&files)))?;
@@ -93,14 +104,30 @@ fn write_page(file: &Path, skills: &[&Skill], only_check: bool) -> Result<bool> 
 /// A site is public, and a skill that is missing from it is withdrawn from its users.
 fn check_before_publishing(library: &Library, skills: &[&Skill], context: &Context) -> Result<()> {
     let roots = context.roots()?;
-    let is_own = |path: &Path| roots.iter().any(|root| matches!(root.origin, Origin::Given | Origin::Project) && path.starts_with(&root.path));
-    if let Some(broken) = library.problems().iter().find(|problem| problem.kind == ProblemKind::Broken && is_own(&problem.path)) {
+    let is_own = |path: &Path| {
+        roots.iter().any(|root| matches!(root.origin, Origin::Given | Origin::Project) && path.starts_with(&root.path))
+    };
+    if let Some(broken) =
+        library.problems().iter().find(|problem| problem.kind == ProblemKind::Broken && is_own(&problem.path))
+    {
         bail!("nothing was published, since a skill is broken: {broken}");
     }
     let options = Options { select: vec!["safety/credential".to_owned()], ..Options::default() };
-    for found in metier_lint::lint_only(library, &options, is_own).diagnostics.iter().filter(|found| found.severity == Severity::Error) {
-        let holds_it = |skill: &&Skill| skill.name == found.skill && published_files(skill).iter().any(|file| skill.folder().join(file) == found.path);
-        ensure!(!skills.iter().any(holds_it), "nothing was published, since {}:{} holds a credential; `metier lint` says more", found.path.display(), found.line);
+    for found in metier_lint::lint_only(library, &options, is_own)
+        .diagnostics
+        .iter()
+        .filter(|found| found.severity == Severity::Error)
+    {
+        let holds_it = |skill: &&Skill| {
+            skill.name == found.skill
+                && published_files(skill).iter().any(|file| skill.folder().join(file) == found.path)
+        };
+        ensure!(
+            !skills.iter().any(holds_it),
+            "nothing was published, since {}:{} holds a credential; `metier lint` says more",
+            found.path.display(),
+            found.line
+        );
     }
     Ok(())
 }

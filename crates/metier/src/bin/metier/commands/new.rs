@@ -38,7 +38,10 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
     };
     let name = args.name.file_name().unwrap_or_default().to_string_lossy();
     // The folder that is about to be made need not exist yet.
-    let existing = Context { skills: context.skills.iter().filter(|folder| folder.is_dir()).cloned().collect(), ..context.clone() };
+    let existing = Context {
+        skills: context.skills.iter().filter(|folder| folder.is_dir()).cloned().collect(),
+        ..context.clone()
+    };
     let original = args.from.map(|from| anyhow::Ok(existing.library()?.find(&from)?.clone())).transpose()?;
     let start = original.as_deref().map_or(if args.script { Start::Script } else { Start::Instructions }, Start::Copy);
     let files = create(&parent, &name, args.description.as_deref(), &start)?;

@@ -48,7 +48,10 @@ pub struct Args {
 pub fn run(mut args: Args, context: &Context) -> Result<Exit> {
     if let Some(id) = &args.from_run {
         let file = record(id, &args, context)?;
-        output::note(format_args!("Wrote {}. Read it, and the files it copied, before you commit them.", output::short_path(&file)));
+        output::note(format_args!(
+            "Wrote {}. Read it, and the files it copied, before you commit them.",
+            output::short_path(&file)
+        ));
         args.targets = vec![file];
     }
     let Chosen { library, targets, suite, skills } = choose(&args.targets, context)?;
@@ -57,10 +60,18 @@ pub fn run(mut args: Args, context: &Context) -> Result<Exit> {
     // A change to one skill must not take requests from another.
     if !targets.0.is_empty() && !skills.is_empty() {
         let mut others = Suite::default();
-        library.skills().iter().filter(|skill| !skills.contains(&skill.name)).for_each(|skill| others.add_skill(skill, &library));
-        cases.extend(others.cases.into_iter().filter(|case| case.request().is_some_and(|request| !request.expect.is_empty())));
+        library
+            .skills()
+            .iter()
+            .filter(|skill| !skills.contains(&skill.name))
+            .for_each(|skill| others.add_skill(skill, &library));
+        cases.extend(
+            others.cases.into_iter().filter(|case| case.request().is_some_and(|request| !request.expect.is_empty())),
+        );
     }
-    let is_wanted = |case: &Case| (!args.triggers || case.request().is_some()) && args.filter.as_ref().is_none_or(|text| case.name.contains(text));
+    let is_wanted = |case: &Case| {
+        (!args.triggers || case.request().is_some()) && args.filter.as_ref().is_none_or(|text| case.name.contains(text))
+    };
     let own = cases[..own].iter().filter(|case| is_wanted(case)).count();
     cases.retain(is_wanted);
 
@@ -71,7 +82,8 @@ pub fn run(mut args: Args, context: &Context) -> Result<Exit> {
     let mut verdicts = tester.run(&cases, &|| bar.inc(1))?;
     bar.finish_and_clear();
     ensure!(!tester.caller.cancel.is_cancelled(), "cancelled");
-    let is_stolen = |verdict: &Verdict| verdict.result == Ending::Failed && verdict.fired.iter().any(|name| skills.contains(name));
+    let is_stolen =
+        |verdict: &Verdict| verdict.result == Ending::Failed && verdict.fired.iter().any(|name| skills.contains(name));
     let stolen: Vec<Verdict> = verdicts.split_off(own).into_iter().filter(is_stolen).collect();
     verdicts.extend(stolen.into_iter().chain(bad_files.iter().map(Verdict::from)));
 
@@ -85,10 +97,15 @@ pub fn run(mut args: Args, context: &Context) -> Result<Exit> {
     } else if !verdicts.is_empty() {
         let style = if failed > 0 { BAD } else { GOOD };
         let skipped = if skipped > 0 { format!(", {skipped} skipped for want of a model") } else { String::new() };
-        output::print(format_args!("{}{style}{passed} passed, {failed} failed{style:#}{skipped}", details(&verdicts)?))?;
+        output::print(format_args!(
+            "{}{style}{passed} passed, {failed} failed{style:#}{skipped}",
+            details(&verdicts)?
+        ))?;
     }
     if verdicts.is_empty() {
-        output::note(r#"No case was found. A skill's tests/triggers.json holds [{"query": "…", "should_trigger": true}]."#);
+        output::note(
+            r#"No case was found. A skill's tests/triggers.json holds [{"query": "…", "should_trigger": true}]."#,
+        );
     }
     Ok(if failed > 0 || verdicts.is_empty() { Exit::None } else { Exit::Result })
 }
@@ -97,7 +114,12 @@ fn details(verdicts: &[Verdict]) -> Result<String> {
     let mut text = String::new();
     for verdict in verdicts.iter().filter(|verdict| verdict.result == Ending::Failed) {
         let (file, reason) = (output::short_path(&verdict.file), verdict.reason.replace('\n', "\n  "));
-        writeln!(text, "{BAD}FAIL{BAD:#} {BOLD}{}{BOLD:#}\n  {DIM}{}{DIM:#}\n  {reason}\n", verdict.name, metier_text::clean(&file))?;
+        writeln!(
+            text,
+            "{BAD}FAIL{BAD:#} {BOLD}{}{BOLD:#}\n  {DIM}{}{DIM:#}\n  {reason}\n",
+            verdict.name,
+            metier_text::clean(&file)
+        )?;
     }
     let row = |verdicts: &[Verdict]| {
         let tally = |kind: &str| {
@@ -114,7 +136,9 @@ fn record(id: &str, args: &Args, context: &Context) -> Result<PathBuf> {
     let run = args.runtime.journal.require()?.get(id, Scope::All)?;
     let used = run.skills.first().map(|skill| PathBuf::from(&skill.name));
     let target = args.targets.first().or(used.as_ref());
-    let target = target.with_context(|| format!("no skill fired in that run; name the one that should have: metier test SKILL --from-run {id}"))?;
+    let target = target.with_context(|| {
+        format!("no skill fired in that run; name the one that should have: metier test SKILL --from-run {id}")
+    })?;
     let Chosen { library, skills, .. } = choose(std::slice::from_ref(target), context)?;
     ensure!(skills.len() == 1 && args.targets.len() <= 1, "name one skill that loads, for the case to belong to");
     Ok(cases::record(&run, library.find(&skills[0])?, !args.should_not_trigger)?)

@@ -34,20 +34,29 @@ pub fn choose(words: &[PathBuf], context: &Context) -> Result<Chosen> {
     for file in &files {
         let file = std::path::absolute(file)?;
         let real = file.canonicalize()?;
-        let is_owner = |skill: &&Skill| skill.dir.canonicalize().is_ok_and(|dir| real.parent().and_then(|folder| folder.parent()) == Some(&dir));
+        let is_owner = |skill: &&Skill| {
+            skill.dir.canonicalize().is_ok_and(|dir| real.parent().and_then(|folder| folder.parent()) == Some(&dir))
+        };
         let is_in_skill = owners.0.iter().any(|owner| real.starts_with(owner) || file.starts_with(owner));
         suite.add_file(&file, all().filter(|_| is_in_skill).find(is_owner), &library);
     }
     let has_own = all().any(|skill| skill.origin != Origin::Bundled) || !library.problems().is_empty();
-    let is_usual = |skill: &&Skill| !targets.0.is_empty() || !has_own || !matches!(skill.origin, Origin::Bundled | Origin::Source);
+    let is_usual =
+        |skill: &&Skill| !targets.0.is_empty() || !has_own || !matches!(skill.origin, Origin::Bundled | Origin::Source);
     let takes_skills = files.is_empty() || !places.is_empty();
-    let skills: Vec<&Skill> = all().filter(|skill| takes_skills && targets.hold(&skill.path)).filter(is_usual).collect();
+    let skills: Vec<&Skill> =
+        all().filter(|skill| takes_skills && targets.hold(&skill.path)).filter(is_usual).collect();
     skills.iter().for_each(|skill| suite.add_skill(skill, &library));
 
     // The tests of a skill that is not in the library must not pass by being absent.
     let is_absent = |kind| kind == ProblemKind::Broken || (kind == ProblemKind::Shadowed && !targets.0.is_empty());
-    let absent = library.problems().iter().filter(|problem| takes_skills && is_absent(problem.kind) && targets.hold(&problem.path));
-    suite.bad_files.extend(absent.map(|problem| BadFile { file: problem.path.clone(), cause: problem.message.clone() }));
+    let absent = library
+        .problems()
+        .iter()
+        .filter(|problem| takes_skills && is_absent(problem.kind) && targets.hold(&problem.path));
+    suite
+        .bad_files
+        .extend(absent.map(|problem| BadFile { file: problem.path.clone(), cause: problem.message.clone() }));
     for target in targets.0.iter().filter(|_| takes_skills) {
         let mut found = skills.iter().map(|skill| &skill.path).chain(suite.bad_files.iter().map(|bad| &bad.file));
         ensure!(found.any(|path| path.starts_with(target)), "{} holds no skill", target.display());
