@@ -72,27 +72,32 @@ impl Task<'_> {
     fn act(&self, skill: &Skill, name: &str, action: &Action, given: Given) -> Vec<Execution> {
         let mut within = self.within(None);
         within.policy.typed = within.policy.caller.is_none() && !given.params.is_empty();
+        let target = |params| Target::Action { target: format!("{}:{name}", skill.name), params };
         let fill = |more: &[Attachment], text| self.fill(action, &given.params, &[&given.files, more].concat(), text);
         let pasted: Vec<Attachment> = self.inputs.pasted.iter().map(attachment).collect();
         // Pasted text is a file for an action that has room for one, and part of the request for any other.
         let (as_file, as_words) = (fill(&pasted, &given.words), fill(&[], &given.text));
-        let is_rather_words = as_words.is_ok() && !given.files.is_empty() && pasted::split(&given.text).may_be_prose;
+        let may_be_prose = !given.files.is_empty() && pasted::split(&given.text).may_be_prose;
         let is_refused = as_file.as_ref().is_err_and(|outcome| as_words.is_ok() || outcome.status == Status::Error);
-        let mut filled = if is_rather_words || is_refused { as_words } else { as_file };
+        let is_words = self.inputs.is_quotation || is_refused || (may_be_prose && as_words.is_ok());
+        let mut filled = if is_words { as_words } else { as_file.clone() };
         if filled.as_ref().is_err_and(|outcome| outcome.status == Status::NeedsInput) && within.policy.caller.is_none()
         {
             let named = named_files(&given.words, &within.policy.working_dir);
             within.policy.offered.extend(named.iter().map(|file| file.path.clone()));
             filled = fill(&named, &given.words).or(filled);
         }
-        match filled {
-            Ok(params) => {
-                self.execute_onward(&Target::Action { target: format!("{}:{name}", skill.name), params }, &within)
-            }
-            Err(outcome) => {
-                vec![Execution { refused: true, ..Execution::new(&skill.name, name, given.params.into(), *outcome) }]
-            }
-        }
+        let question = match filled {
+            Ok(params) => return self.execute_onward(&target(params), &within),
+            Err(question) => *question,
+        };
+        // A quoted message may be enough for an answer. That nothing is found in it proves nothing, so then we ask.
+        let tried = as_file.ok().map(|params| self.execute(&target(params), &within));
+        let answered = tried.filter(|call| call.outcome.status == Status::Ok);
+        vec![answered.unwrap_or_else(|| Execution {
+            refused: true,
+            ..Execution::new(&skill.name, name, given.params.into(), question)
+        })]
     }
 
     fn instructions(&self, skill: &Skill, given: &Given) -> Result<(String, Status), Error> {

@@ -31,6 +31,8 @@ pub struct Inputs {
     pub attached: Vec<Input>,
     /// Parts of the request, each written to a file.
     pub pasted: Vec<Input>,
+    /// The one pasted file is the request itself, which quotes a message in a sentence.
+    pub is_quotation: bool,
     /// The request without them.
     pub words: String,
     /// Old and new paths of the last turn's uploads.
@@ -79,6 +81,16 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// Makes a file of a request in which a skill has recognised its kind of content, where there is no other.
+    pub fn take_as_quotation(&mut self, request: &str) -> Result<(), Error> {
+        if self.all().next().is_none() {
+            let path = self.write(Path::new("request"), &format!("{}\n", request.trim()))?;
+            self.pasted.push(Input { path, is_temporary: true, is_inherited: false });
+            self.is_quotation = true;
+        }
+        Ok(())
+    }
+
     /// Writes a file that lasts as long as these inputs.
     fn write(&mut self, name: &Path, text: &str) -> Result<PathBuf, Error> {
         let mut write = || -> io::Result<PathBuf> {
@@ -109,7 +121,9 @@ impl Inputs {
 
     pub fn record(&self, run: &mut Run) {
         let mut room = KEPT_BYTES;
-        for Input { path, is_temporary, .. } in self.all() {
+        for Input { path, is_temporary, .. } in
+            self.attached.iter().chain(self.pasted.iter().filter(|_| !self.is_quotation))
+        {
             if !is_temporary {
                 run.files.push(path.clone());
                 continue;

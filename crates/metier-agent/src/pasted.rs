@@ -29,9 +29,13 @@ fn is_machine_word(word: &str) -> bool {
         || word.starts_with("{\"")
 }
 
+fn marks(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|c: char| c.is_whitespace() || !c.is_ascii()).filter(|word| is_machine_word(word))
+}
+
 /// A mention of an error is no paste: `what is java.io.IOException?` and `count the ERROR lines` have nothing to read.
 fn is_machine_line(line: &str) -> bool {
-    let marks: Vec<&str> = line.split_whitespace().filter(|word| is_machine_word(word)).collect();
+    let marks: Vec<&str> = marks(line).collect();
     let starts_so = marks.first().is_some_and(|mark| line.trim_start().starts_with(mark));
     !is_question(line) && (starts_so || marks.len() > 1 || marks.iter().any(|mark| mark.ends_with([':', ']'])))
 }
@@ -42,9 +46,7 @@ fn is_question(line: &str) -> bool {
 
 /// The end of the sentence with which a user leads into a paste on the same line.
 fn lead_in(line: &str) -> usize {
-    let first_mark = line.split_whitespace().find(|word| is_machine_word(word));
-    let limit = first_mark.and_then(|mark| Some(line.find(mark)? + mark.find(|c: char| c.is_ascii()).unwrap_or(0)));
-    let before = &line[..limit.unwrap_or(0)];
+    let before = &line[..marks(line).next().and_then(|mark| line.find(mark)).unwrap_or(0)];
     let end = |stop: &str| before.find(stop).map(|at| at + stop.len());
     ["? ", "？", "：", ": "].into_iter().find_map(end).filter(|&end| !line[..end].contains(['[', '/'])).unwrap_or(0)
 }
@@ -119,7 +121,10 @@ mod tests {
             assert!(parts.pasted.len() == 1 && parts.pasted[0].ends_with(LOG), "{parts:?}");
             assert_eq!(parts.words, words);
         }
-        assert_eq!(split("为什么？java.lang.OutOfMemoryError: heap").pasted, ["java.lang.OutOfMemoryError: heap"]);
+        assert_eq!(
+            split("Spark为什么失败？java.lang.OutOfMemoryError: heap").pasted,
+            ["java.lang.OutOfMemoryError: heap"]
+        );
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use metier_exec::{Call, Execution, Policy};
 use metier_journal::{Kind, Run, Scope, Step, Tokens};
-use metier_route::{Decision, Request};
+use metier_route::{Decision, Request, Signal};
 use metier_skill::Library;
 use metier_text::Language;
 use serde::{Deserialize, Serialize};
@@ -114,6 +114,13 @@ impl<'a> Task<'a> {
             let files = self.inputs.attached.iter().filter(|file| !file.is_inherited).map(|file| &file.path);
             self.decision = self.snapshot.route(&Request::new(&self.ask.request).with_files(files))?;
             self.decision.warnings.iter().for_each(|warning| self.emit(Event::warning(warning)));
+            let selected = self.decision.selected.iter().filter_map(|name| self.decision.candidate(name));
+            if selected
+                .flat_map(|skill| &skill.signals)
+                .any(|signal| matches!(signal, Signal::Content { file: None, .. }))
+            {
+                self.inputs.take_as_quotation(&self.decision.text)?;
+            }
             self.run.routing = serde_json::to_value(&self.decision).unwrap_or_default();
         }
         Ok(self)

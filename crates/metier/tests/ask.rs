@@ -174,3 +174,15 @@ fn show_gives_a_body_a_reference_or_its_sections_and_nothing_outside() {
     has(desk.run(&["show", "counter", "../../app.log"]).exits(2).stderr, "outside");
     has(desk.run(&["show", "conter"]).exits(2).stderr, "did you mean `counter`");
 }
+
+#[test]
+fn a_quoted_message_is_tried_before_the_log_is_asked_for() {
+    let desk = Desk::new();
+    assert_eq!(count(desk.run(&["ask", "count the lines, it said E1234 ERROR and stopped", "--json"])), 1);
+    desk.run(&["replay", "last"]).exits(0);
+    has(desk.run(&["ask", "count the lines, it said E1234 and stopped"]).exits(1).stdout, "`log`");
+    assert_eq!(
+        desk.run(&["ask", "-c", "app.log", "--json"]).json()["steps"][0]["params"]["log"],
+        json!([desk.path("app.log")])
+    );
+}

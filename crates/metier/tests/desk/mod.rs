@@ -14,7 +14,7 @@ print(json.dumps(found if lines else {"status": "no_result", "message": "no such
 "#;
 
 const COUNTER: &str = "
-triggers: {keywords: [count the lines, 统计行数]}
+triggers: {keywords: [count the lines, 统计行数], content: ['E\\d{4}']}
 actions:
   count:
     description: Count the lines that hold a word.
