@@ -55,7 +55,7 @@ impl Content {
             let last_caption = caption.take();
             match block {
                 Block::Text(text) => {
-                    caption = Some(text.as_str()).filter(|text| is_caption(text));
+                    caption = Some(text.trim_end_matches([':', '：'])).filter(|text| text.len() < 120);
                     content.add_text(text, &outline);
                 }
                 Block::Grid(grid) => {
@@ -63,11 +63,14 @@ impl Content {
                     let is_one_of_several = regions.len() > 1;
                     for region in regions {
                         let title = region.above.iter().find(|line| !line.contains([':', '：'])).cloned();
-                        let given =
-                            [grid.caption(), last_caption.unwrap_or_default()].into_iter().find(|it| !it.is_empty());
+                        let given = [grid.caption(), last_caption.filter(|it| is_caption(it)).unwrap_or_default()]
+                            .into_iter()
+                            .find(|it| !it.is_empty());
                         let heading =
                             outline.innermost().filter(|it| !it.is_empty() && (title.is_none() || !is_one_of_several));
-                        let name = given.or(heading).map(str::to_owned).or(title.clone());
+                        let label = last_caption.filter(|it| it.len() < 40 && !it.ends_with(['.', '。']));
+                        let unused = heading.filter(|it| !names.contains(*it));
+                        let name = given.or(unused).or(title.as_deref()).or(label).or(heading).map(str::to_owned);
                         let mut table = Table::new(grid.clone(), region, convention);
                         table.name =
                             unique(name.unwrap_or_else(|| format!("table {}", content.tables.len() + 1)), &mut names);
@@ -155,10 +158,7 @@ fn is_cover(table: &Table) -> bool {
 /// Like `Table 2: Hotels` or `表1 住宿标准`.
 fn is_caption(text: &str) -> bool {
     let rest = ["Table ", "表", "附表"].iter().find_map(|start| text.strip_prefix(start));
-    text.len() < 120
-        && rest.is_some_and(|rest| {
-            rest.trim_start().starts_with(|c: char| c.is_numeric() || "一二三四五六七八九".contains(c))
-        })
+    rest.is_some_and(|rest| rest.trim_start().starts_with(|c: char| c.is_numeric() || "一二三四五六七八九".contains(c)))
 }
 
 /// Splits a paragraph at the ends of sentences, and of lines that were not merely wrapped.

@@ -27,9 +27,9 @@ pub(crate) enum Origin {
     /// Free cells, which may hold titles, notes and several tables.
     Sheet,
     Delimited(u8),
-    /// One table in a document.
+    /// One table in a document, with the row after its header where the format marks that.
     Embedded {
-        has_header: bool,
+        header_end: Option<usize>,
     },
     /// One table whose first row is the header, and all others data.
     Records,

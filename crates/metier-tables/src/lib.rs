@@ -10,6 +10,7 @@ mod column;
 mod content;
 mod diff;
 mod document;
+mod doubts;
 mod grid;
 mod layout;
 mod message;

@@ -3,11 +3,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json};
 
-use crate::column::{Column, Kind, convention_of, counts_days};
+use crate::column::{Column, convention_of, counts_days};
 use crate::grid::{Grid, Origin};
-use crate::layout::{Region, is_text};
-use crate::value::{Convention, DateOrder, Moment, Number, Value, is_placeholder};
-use crate::{Message, message};
+use crate::layout::Region;
+use crate::value::{Convention, Value};
 
 /// Types come from at most about twice this many rows: the first ones, and others from all over.
 const SAMPLE_ROWS: usize = 1000;
@@ -120,6 +119,17 @@ impl Table {
         (0..first).chain((first..self.len()).step_by(self.len() / SAMPLE_ROWS + 1))
     }
 
+    /// Makes the totals a row again if those of `other` are one, since they don't add up there.
+    pub(crate) fn match_totals(&mut self, other: &Self) {
+        if other
+            .len()
+            .checked_sub(1)
+            .is_some_and(|last| is_called_total(other.columns.iter().map(|it| other.cell(last, it))))
+        {
+            self.rows.extend(self.totals.take());
+        }
+    }
+
     /// Takes a column anew under another convention.
     pub(crate) fn reread(&mut self, position: usize, convention: Convention) {
         let column = &self.columns[position];
@@ -129,11 +139,7 @@ impl Table {
 
     /// Whether `last` is called a total and is one. A row that is only called so can be an item like any other.
     fn adds_up(&self, last: usize, mut columns: std::ops::Range<usize>) -> bool {
-        let label = self.grid.row(last).skip(columns.start).find(|cell| !cell.is_empty()).unwrap_or_default();
-        let label = label.to_lowercase().replace([' ', '\u{3000}', ':', '：'], "");
-        let is_called_so =
-            ["total", "totals", "grandtotal", "sum", "合计", "总计", "总和", "汇总"].contains(&label.as_str());
-        is_called_so
+        is_called_total(self.grid.row(last).skip(columns.start))
             && self.grid.origin != Origin::Records
             && columns.any(|index| {
                 let cells = || self.rows.iter().map(|&row| self.grid.cell(row as usize, index));
@@ -148,70 +154,15 @@ impl Table {
                 total.starts_with("=SUM") || number(total).is_some_and(|total| total != 0.0 && is_sum(total))
             })
     }
+}
 
-    /// Every choice that was not plain, and every cell that doesn't fit.
-    pub(crate) fn warnings(&self) -> Vec<Message> {
-        let mut warnings = Vec::new();
-        if !self.has_header {
-            warnings.push(message!(
-                "the first row looks like data, so the columns are numbered; if it is the header, run table-parse with assume=one_header_row",
-                "第一行看起来是数据，所以各列按序号命名；如果它是表头，请用 assume=one_header_row 运行 table-parse"
-            ));
-        }
-        if let Some(row) = self.totals.map(|row| row + 1) {
-            warnings.push(message!(
-                "row {row} adds up the others, so it is not counted as a row",
-                "第 {row} 行是合计行，未计入数据行"
-            ));
-        }
-        warnings.extend(self.overlong_row());
-        warnings.extend(self.columns.iter().filter_map(|column| self.doubt(column)));
-        warnings
-    }
-
-    fn overlong_row(&self) -> Option<Message> {
-        let unnamed = self.columns.last().filter(|column| self.has_header && column.name.starts_with("column "))?;
-        let is_delimited = matches!(self.grid.origin, Origin::Delimited(_));
-        let row = self.row_number((0..self.len()).find(|&row| is_delimited && !self.cell(row, unnamed).is_empty())?);
-        Some(message!(
-            "row {row} has more cells than the header; a value that holds the separator needs quotes",
-            "第 {row} 行的单元格比表头多；含有分隔符的值需要加引号"
-        ))
-    }
-
-    fn doubt(&self, column: &Column) -> Option<Message> {
-        let find = |test: &dyn Fn(&str) -> bool| {
-            let row = self.sample().find(|&row| test(self.cell(row, column)))?;
-            Some((self.row_number(row), metier_text::shorten(self.cell(row, column), 40)))
-        };
-        let name = &column.name;
-        let is_two_dates = |cell: &str| {
-            Moment::parse(cell, None).is_none() && Moment::parse(cell, Some(DateOrder::DayFirst)).is_some()
-        };
-        if let Some((row, cell)) = find(&|cell| column.convention.date_order.is_none() && is_two_dates(cell)) {
-            return Some(message!(
-                "{cell} in row {row} of {name} could have the day or the month first, so such dates stay as written; \
-                 run table-parse with assume=day_first or month_first",
-                "{name} 列第 {row} 行的 {cell} 分不清日在前还是月在前，这类日期保持原样；请用 assume=day_first 或 month_first 运行 table-parse"
-            ));
-        }
-        let is_two_numbers =
-            |cell: &str| matches!([b'.', b','].map(|mark| Number::parse(cell, mark)), [Some(a), Some(b)] if a != b);
-        let is_open = self.grid.origin == Origin::Delimited(b';') && column.convention.decimal_mark.is_none();
-        if let Some((row, cell)) = find(&|cell| is_open && is_two_numbers(cell)) {
-            return Some(message!(
-                "{cell} in row {row} of {name} was read with a point as the decimal mark; if the mark is a comma, \
-                 run table-parse with assume=decimal_comma",
-                "{name} 列第 {row} 行的 {cell} 按“点是小数点”读取；如果逗号才是小数点，请用 assume=decimal_comma 运行 table-parse"
-            ));
-        }
-        let is_typed = !matches!(column.kind, Kind::Text | Kind::Identifier);
-        let (row, cell) = find(&|cell| is_typed && !is_placeholder(cell) && is_text(cell))?;
-        Some(message!(
-            "{cell} in row {row} is not like the other values of {name}, and stays as written",
-            "第 {row} 行的 {cell} 与 {name} 列的其他值类型不同，已保持原样"
-        ))
-    }
+fn is_called_total<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let label = cells
+        .find(|cell| !cell.is_empty())
+        .unwrap_or_default()
+        .to_lowercase()
+        .replace([' ', '\u{3000}', ':', '：'], "");
+    ["total", "totals", "grandtotal", "sum", "合计", "总计", "总和", "汇总"].contains(&label.as_str())
 }
 
 /// What all columns that tell say.

@@ -36,6 +36,7 @@ fn finds_the_key_that_a_person_would() {
         ("id,city,v a1,X,5 a2,Y,6 a3,Z,7", "id,city,v b1,X,5 b2,Y,6 b3,Z,8", "city", [0, 0, 3]),
         ("id,amount 1,10 1,20 2,30 3,40", "id,amount 1,20 1,15 2,30 3,40", "id", [0, 0, 1]),
         ("id,name,v 1,A,5 2,B,6", "id,name,v 3,C,7 4,D,8", "id", [2, 2, 0]),
+        ("item,cost A,1 B,2 Total,3", "item,cost A,1 B,2 Total,9", "item", [0, 0, 1]),
         ("name Ann Bo Bo", "name Bo Cy", "name", [1, 2, 0]),
         ("day,v 2026-01-13,1 2026-01-02,2", "day,v 02/01/2026,2 13/01/2026,3", "day", [0, 0, 1]),
         ("day,v 2026-03-04,1 2026-01-02,2", "day,v 02/01/2026,2 04/03/2026,3", "day", [0, 0, 1]),
@@ -104,6 +105,28 @@ fn documents_are_compared_table_by_table_and_sentence_by_sentence() {
     assert_eq!(data["tables_removed"][0]["name"], "Taxi");
     let text: Value = data["text_changes"].as_array().unwrap().iter().map(|it| json!([it["old"], it["new"]])).collect();
     assert_eq!(text, json!([["30", "14"], ["economy", "business"], [null, "Pets stay home."]]));
+}
+
+#[test]
+fn a_sentence_is_compared_with_the_one_under_the_same_heading() {
+    let cases = [
+        ("## Hotel\n$150\n## Meals\n$50", "## Hotel\n$50\n## Meals\n$150", json!([["$150", "$50"], ["$50", "$150"]])),
+        ("## A\nCap is 1.\n## B\nCap is 2.", "## A\nCap is 2.\n## B\nCap is 3.", json!([["1", "2"], ["2", "3"]])),
+        ("## A\nMoved text.\n## B\nStays.", "## A\nStays.\n## B\nMoved text.", json!([])),
+        (
+            "1. Flights: economy\n2. Hotel 1,200",
+            "1. Hotel 1200.00\n2. Flights: business",
+            json!([["economy", "business"]]),
+        ),
+        ("一线城市500元，二线城市350元。", "一线城市600元，二线城市500元。", json!([["500", "600"], ["350", "500"]])),
+    ];
+    for (old, new, expected) in cases {
+        let data = compare_files("md", [old, new], json!({}));
+        assert_eq!(
+            data["text_changes"].as_array().unwrap().iter().map(|it| json!([it["old"], it["new"]])).collect::<Value>(),
+            expected
+        );
+    }
 }
 
 #[test]

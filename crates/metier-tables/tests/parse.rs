@@ -71,6 +71,13 @@ fn headers() {
         (",name,city\n0,Ann,Rome\n1,Bo,Oslo\n", json!(["column 1", "name", "city"])),
         ("item,cost\n,EUR\nPen,1\nInk,2\n", json!(["item", "cost"])),
         ("item,cost\n,$\nPen,1\nInk,2\n", json!(["item", "cost"])),
+        ("Caps, Q1 2026\nCity,Cap\nRome,1\n", json!(["City", "Cap"])),
+        ("Report\nBy finance, March 2026\n\nName,Team\nAnn,Red\n", json!(["Name", "Team"])),
+        ("name, team\nAnn,Red\nBo,Blue\n", json!(["name", "team"])),
+        ("Grade,1,2\nA,100,200\n", json!(["Grade", "1", "2"])),
+        ("City,2020\nA,100\n", json!(["City", "2020"])),
+        ("项目,1-3级,4-6级\n住宿,500元/晚,600元/晚\n", json!(["项目", "1-3级", "4-6级"])),
+        ("住宿,500元/晚\n交通,高铁\n", json!(["column 1", "column 2"])),
         ("Ann,30\nBo,41\n", json!(["column 1", "column 2"])),
         ("name,city,note,more\nAnn,,,\nBo,Oslo,,\n", json!(["name", "city", "note", "more"])),
         ("name\nAnn\nBo\n", json!(["name"])),
@@ -78,6 +85,15 @@ fn headers() {
     for (text, header) in cases {
         assert_eq!(tables("t.csv", text)[0][0], header, "{text}");
     }
+}
+
+#[test]
+fn marked_headers_count() {
+    let groups = "<table><tr><th rowspan=2>City<th colspan=2>Q<tr><th>1<th>2<tr><th>Rome<td>100<td>200</table>";
+    assert_eq!(tables("t.html", groups), json!([[["City", "Q / 1", "Q / 2"], ["Rome", 100, 200]]]));
+    let terms = "<table><tr><th>Class<td>Economy<tr><th>Seat<td>Aisle</table>";
+    assert_eq!(tables("t.html", terms)[0][1], json!(["Class", "Economy"]));
+    assert_eq!(tables("t.md", "|box|10|\n|-|-|\n|20*30*40|5|"), json!([[["box", "10"], ["20*30*40", 5]]]));
 }
 
 #[test]
@@ -94,6 +110,8 @@ fn no_row_is_lost() {
         ("id,name,note\n1,Ann,x\n2,Source Code,\n", 2),
         ("item,price,stock\nPen,1,2\nNote pad,3,\n", 2),
         ("name\nAnn\n\nBo\n", 2),
+        ("name,team\nAnn,Red\n\nThese are provisional, pending review\n", 1),
+        ("city,a,b\nRome,1,2\n\nOslo,ask,ask\nBern,3,4\n", 3),
         ("name,age\nAnn,30\n\nBo,41\nCy,5\n\nDi,7\n", 4),
     ] {
         let found = tables("t.csv", text);
@@ -145,6 +163,7 @@ fn a_column_decides_how_its_cells_are_read() {
         ("a,b\nx,01/02/2026\ny,13/02/2026\n", json!(["2026-02-01", "2026-02-13"])),
         ("a,b\nx,01/02/2026\ny,02/13/2026\n", json!(["2026-01-02", "2026-02-13"])),
         ("a,start_date\nx,45365\ny,45293\n", json!(["2024-03-14", "2024-01-02"])),
+        ("a,b\nx,1.10101E+17\ny,5\n", json!(["1.10101E+17", 5])),
         ("a,b\nx,007\ny,120\n", json!(["007", "120"])),
         ("a,b\nx,11010119900307123X\ny,110101199003071234\n", json!(["11010119900307123X", "110101199003071234"])),
         ("a,version\nx,1.10\ny,1.1\n", json!(["1.10", "1.1"])),

@@ -50,6 +50,8 @@ pub(super) struct Difference {
 
 /// Lists at most `room` changes, and counts all. With no `key`, finds one.
 pub(super) fn compare(old: &mut Table, new: &mut Table, key: &[String], room: usize) -> Result<Difference> {
+    old.match_totals(new);
+    new.match_totals(old);
     columns::settle_conventions(old, new);
     let mut pair = Pair::by_name(old, new);
     let guessed = columns::by_values(&pair);

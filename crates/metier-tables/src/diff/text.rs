@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 use similar::{Algorithm, DiffTag};
 
@@ -69,12 +69,19 @@ impl<'a> Words<'a> {
     }
 
     fn likeness(&self, other: &Self) -> f64 {
+        let label =
+            |words: &Self| words.words.iter().position(|word| word == ":").map(|colon| words.words[..colon].concat());
+        if self.bag == other.bag {
+            return 1.0;
+        }
         let mut theirs = other.bag.iter().peekable();
         let shared = self.bag.iter().filter(|&word| {
             while theirs.next_if(|&it| it < word).is_some() {}
             theirs.next_if(|&it| it == word).is_some()
         });
-        2.0 * shared.count() as f64 / (self.bag.len() + other.bag.len()).max(1) as f64
+        let share = 2.0 * shared.count() as f64 / (self.bag.len() + other.bag.len()) as f64;
+        // `Flights: economy` and `Flights: business` are one rule.
+        if label(self).is_some() && label(self) == label(other) { share.max(0.7) } else { share }
     }
 
     fn slice(&self, words: Range<usize>) -> &str {
@@ -88,9 +95,14 @@ impl<'a> Words<'a> {
 
 pub(super) fn compare(old: &[Sentence], new: &[Sentence]) -> Vec<Json> {
     let [mut old, mut new] = [old, new].map(|text| text.iter().map(Words::of).collect::<Vec<_>>());
-    // The same sentence can stand under two headings, so those under the same one go first.
-    drop_equal(&mut old, &mut new, |it| format!("{} {}", it.heading(), it.words.join(" ")));
-    drop_equal(&mut old, &mut new, |it| it.words.join(" "));
+    let [before, after] =
+        [&old, &new].map(|text| text.iter().map(|it| it.heading().to_owned()).collect::<FxHashSet<_>>());
+
+    // Under another heading the same words can be another rule, so only a heading that is gone doesn't count.
+    drop_equal(&mut old, &mut new, |it| {
+        let is_kept = before.contains(it.heading()) && after.contains(it.heading());
+        format!("{} {}", if is_kept { it.heading() } else { "" }, it.words.join(" "))
+    });
     let near =
         |a: usize| (a * new.len() / old.len()).saturating_sub(REACH)..new.len().min(a * new.len() / old.len() + REACH);
     let scored = (0..old.len()).flat_map(|a| near(a).map(move |b| (a, b))).filter_map(|(a, b)| {

@@ -1,6 +1,7 @@
 //! Which rows are a header, and the names that they give.
 
 use super::view::{LOOKAHEAD, Shape, View};
+use crate::value::currency_in;
 
 const MAX_HEADER_ROWS: usize = 4;
 
@@ -12,6 +13,11 @@ impl View<'_> {
     /// Whether a row of several cells still comes before the header, like `Exported:, 2026-01-05`.
     pub(super) fn is_preamble(&self, row: usize) -> bool {
         let mut rows = self.rows_from(row);
+        let after_prose =
+            rows.iter().position(|&row| !self.is_prose(row)).filter(|&at| at > 0 && self.is_labels(rows[at]));
+        if after_prose.is_some_and(|at| rows[at] > row + at || self.contrast(rows[at], &rows[at + 1..]).0 > 0) {
+            return true;
+        }
         let first = self.filled(row).next().map_or("", |(_, cell)| cell);
         let is_remark = has_colon(first) || first.starts_with("# ") || first.starts_with("//");
         let together = (row..self.grid.height()).take(LOOKAHEAD).take_while(|&row| !self.is_blank(row)).count();
@@ -65,18 +71,39 @@ impl View<'_> {
             && (self.filled(upper).all(|(column, name)| is_merged(column, name)) || (unlike > 0 && !is_pair))
     }
 
-    /// How many rows from `row` are the header: none where it looks like the data below it.
-    pub(super) fn header_rows(&self, row: usize, is_marked: bool) -> usize {
+    /// How many rows from `row` are the header. The format may have `marked` so many.
+    pub(super) fn header_rows(&self, row: usize, marked: Option<usize>) -> usize {
         let groups = (row..).take(MAX_HEADER_ROWS - 1).take_while(|&row| self.groups(row)).count();
-        let together =
-            |rows: Vec<usize>| rows.into_iter().enumerate().take_while(|(index, it)| *it <= row + 2 + 2 * index);
-        let data: Vec<usize> = together(self.rows_from(row + 1)).map(|(_, row)| row).collect();
+        match marked {
+            Some(0) => 0,
+            Some(marked) => marked.max(groups + 1),
+            None if groups == 0 && self.is_data(row) => 0,
+            None => groups + 1,
+        }
+    }
+
+    /// Whether a first row is like those below it. Most tables have a header, so any doubt makes it one.
+    fn is_data(&self, row: usize) -> bool {
+        let near = self.rows_from(row + 1).into_iter().enumerate().take_while(|(index, it)| *it <= row + 2 + 2 * index);
+        let data: Vec<usize> = near.map(|(_, row)| row).collect();
         let (unlike, alike) = self.contrast(row, &data);
+        let unit = |cell: &str| cell.replace(|c: char| c.is_ascii_digit() || ".,-".contains(c), "");
+        let is_in_unit = |(column, cell): (usize, &str)| {
+            !matches!(Shape::of(cell), Shape::Number | Shape::Quantity)
+                || data.iter().any(|&other| unit(self.cell(other, column)) == unit(cell))
+        };
         let numbers: Vec<i64> = self.filled(row).filter_map(|(_, cell)| cell.parse().ok()).collect();
-        let counts_up = numbers.len() > 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-        let has_corner = self.cell(row, self.columns.start).is_empty()
-            && data.iter().any(|&it| !self.cell(it, self.columns.start).is_empty());
-        if groups == 0 && !is_marked && alike > unlike && !counts_up && !has_corner { 0 } else { groups + 1 }
+        let left = self.cell(row, self.columns.start);
+        let counts_up = numbers.len() > 1
+            && Shape::of(left) == Shape::Text
+            && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+        let has_corner = left.is_empty() && data.iter().any(|&it| !self.cell(it, self.columns.start).is_empty());
+        // In a list of terms, such as `Hotel | $150 a night`, the values have no common shape.
+        let right = self.cell(row, self.columns.start + 1);
+        let is_term = self.count(row) == 2
+            && matches!(Shape::of(right), Shape::Number | Shape::Quantity)
+            && currency_in(right).is_some();
+        is_term || (alike > unlike && !counts_up && !has_corner && self.filled(row).all(is_in_unit))
     }
 
     /// Whether `row` only gives the units of columns of numbers.

@@ -155,8 +155,15 @@ impl View<'_> {
     }
 
     fn open(&self, row: usize, above: &[usize], header_rows: Option<usize>) -> Region {
-        let is_marked = self.grid.origin == Origin::Embedded { has_header: true } && row == 0;
-        let count = header_rows.unwrap_or_else(|| self.header_rows(row, is_marked));
+        let marked = match self.grid.origin {
+            Origin::Embedded { header_end: Some(end) }
+                if end == 0 || (row < end && end < self.grid.height().max(2)) =>
+            {
+                Some(end.saturating_sub(row))
+            }
+            _ => None,
+        };
+        let count = header_rows.unwrap_or_else(|| self.header_rows(row, marked));
         let header = row..self.grid.height().min(row.saturating_add(count));
         Region {
             columns: self.columns.clone(),
@@ -172,7 +179,12 @@ impl View<'_> {
     /// Sorts the rows after the last full one into data and notes.
     fn close(&self, region: &mut Region, loose: &[usize]) {
         let data = last_rows(region);
-        let is_short_note = |row: usize| self.count(row) < self.count(region.header.start) && is_note(&self.line(row));
+        let header = region.header.start;
+        let is_short_note = |row: usize| {
+            let is_prose = row > header && self.is_prose(row) && !self.is_prose(header);
+            (is_prose && self.is_blank(row - 1))
+                || ((is_prose || self.count(row) < self.count(header)) && is_note(&self.line(row)))
+        };
         while let Some(row) =
             region.rows.pop_if(|row| is_short_note(*row as usize) && self.contrast(*row as usize, &data).1 == 0)
         {
@@ -217,7 +229,9 @@ impl View<'_> {
         }
         let next: Vec<usize> =
             self.rows_from(row + 1).into_iter().zip(row + 1..).take_while(|(a, b)| a == b).map(|it| it.0).collect();
-        if open.rows.is_empty() || next.is_empty() || !self.is_labels(row) {
+        let repeats = self.filled(row).any(|(column, cell)| self.cell(row, column + 1) == cell)
+            && next.first().is_some_and(|&it| !self.is_labels(it));
+        if open.rows.is_empty() || next.is_empty() || repeats || !self.is_labels(row) {
             return false;
         }
         let ((unlike_above, alike_above), (unlike_below, alike_below)) =

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::Grid;
+use crate::grid::Origin;
 use crate::value::{Convention, DateOrder, Value, is_identifier, is_placeholder};
 
 /// How many rows are looked at to judge one.
@@ -71,7 +72,14 @@ impl<'a> View<'a> {
     pub(super) fn line(&self, row: usize) -> String {
         let mut cells: Vec<&str> = self.filled(row).map(|(_, cell)| cell).collect();
         cells.dedup();
-        cells.join(" ")
+        cells.join(if self.is_prose(row) { ", " } else { " " })
+    }
+
+    /// Whether a line was split only because it has commas, as a sentence does.
+    pub(super) fn is_prose(&self, row: usize) -> bool {
+        self.grid.origin == Origin::Delimited(b',')
+            && self.is_labels(row)
+            && self.filled(row).skip(1).all(|(column, _)| self.grid.span(row, column..column + 1).starts_with(' '))
     }
 
     /// The next rows from `start` that have more than one cell.
@@ -106,7 +114,12 @@ impl<'a> View<'a> {
                 (Shape::Blank, _) | (_, Shape::Blank | Shape::Text) => {}
                 (Shape::Number, Shape::Year | Shape::Quantity) => alike += 1,
                 // An amount can look like a year, but years in a row are a header.
-                (Shape::Year, Shape::Number) if !self.continues_series(row, column) => alike += 1,
+                (Shape::Year, Shape::Number)
+                    if !self.continues_series(row, column)
+                        && data.iter().any(|&it| self.cell(it, column).len() >= 4) =>
+                {
+                    alike += 1
+                }
                 (shape, usual) if shape == usual => alike += 1,
                 _ => unlike += 1,
             }

@@ -20,7 +20,7 @@ pub(super) struct Builder {
 struct OpenTable {
     canvas: Canvas,
     caption: String,
-    has_header: bool,
+    header_end: Option<usize>,
     rows: usize,
     column: usize,
     /// For each column, the first row that no cell from above covers.
@@ -49,6 +49,10 @@ impl Builder {
 
     pub(super) fn pending(&self) -> &str {
         self.text.trim()
+    }
+
+    pub(super) fn ends_in_digit(&self) -> bool {
+        self.text.ends_with(|c: char| c.is_ascii_digit())
     }
 
     fn table(&mut self) -> Option<&mut OpenTable> {
@@ -110,10 +114,10 @@ impl Builder {
         }
     }
 
-    /// Says that the cell being read is marked as a header. A first one may also head its row.
-    pub(super) fn mark_header(&mut self) {
-        if let Some(table) = self.table().filter(|table| table.column > 0) {
-            table.has_header |= table.rows == 1;
+    /// Says whether the row just read is marked as a header, or only has a cell that heads it.
+    pub(super) fn mark_row(&mut self, is_header: bool) {
+        if let Some(table) = self.table().filter(|table| table.rows == table.header_end.unwrap_or(0) + 1) {
+            table.header_end = Some(table.rows - usize::from(!is_header));
         }
     }
 
@@ -146,7 +150,7 @@ impl Builder {
     pub(super) fn end_table(&mut self) -> Result<()> {
         self.end_paragraph();
         let Some(table) = self.tables.pop() else { return Ok(()) };
-        let mut grid = table.canvas.finish(Origin::Embedded { has_header: table.has_header })?;
+        let mut grid = table.canvas.finish(Origin::Embedded { header_end: table.header_end })?;
         grid.caption = table.caption;
         self.text = self.table().map(|outer| std::mem::take(&mut outer.interrupted)).unwrap_or_default();
         if table.is_layout {

@@ -1,6 +1,7 @@
+use ego_tree::NodeRef;
 use ego_tree::iter::Edge;
 use scraper::node::Element;
-use scraper::{Html, Node};
+use scraper::{ElementRef, Html, Node};
 
 use super::Builder;
 use crate::message;
@@ -55,6 +56,9 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
             Edge::Close(node) => {
                 if let Node::Element(element) = node.value() {
                     preformatted -= usize::from(element.name() == "pre");
+                    if element.name() == "tr" {
+                        mark_row(node, builder);
+                    }
                     close(element, builder)?;
                 }
             }
@@ -62,6 +66,14 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     }
     builder.end_paragraph();
     Ok(())
+}
+
+fn mark_row(row: NodeRef<Node>, builder: &mut Builder) {
+    let cells = || row.children().filter_map(ElementRef::wrap);
+    let is_heading = |cell: ElementRef| cell.value().name() == "th";
+    if cells().any(is_heading) {
+        builder.mark_row(cells().all(|cell| is_heading(cell) || cell.text().all(|text| text.trim().is_empty())));
+    }
 }
 
 fn is_unseen(element: &Element) -> bool {
@@ -78,10 +90,10 @@ fn open(element: &Element, builder: &mut Builder) {
     match element.name() {
         "table" => builder.start_table(),
         "tr" => builder.start_row(),
-        "th" => builder.mark_header(),
+
         "br" => builder.text("\n"),
         // Keeps a footnote's mark or an exponent from becoming a digit of the number before it.
-        "sup" if builder.pending().ends_with(|c: char| c.is_ascii_digit()) => builder.text("^"),
+        "sup" if builder.ends_in_digit() => builder.text("^"),
         name if BLOCKS.contains(&name) || heading_level(name).is_some() => builder.end_paragraph(),
         _ => {}
     }

@@ -106,7 +106,7 @@ fn from_list(items: &[&RawValue], about: &Object) -> Result<Grid> {
     let mut columns: IndexMap<String, ()> = named.iter().map(|column| (name(column), ())).collect();
     if items.first().is_some_and(|item| item.get().starts_with('[')) {
         let mut grid =
-            Grid::new(if named.is_empty() { Origin::Embedded { has_header: false } } else { Origin::Records });
+            Grid::new(if named.is_empty() { Origin::Embedded { header_end: None } } else { Origin::Records });
         if !named.is_empty() {
             grid.push_row(named.iter().map(name))?;
         }

@@ -8,7 +8,7 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     // An empty line ends a block of HTML, even in the middle of a table.
     let mut markup = String::new();
     let mut open_tables = 0;
-    let mut is_struck = false;
+    let (mut is_struck, mut is_product) = (false, false);
     for event in Parser::new_ext(text, options) {
         match event {
             Event::Html(part) => {
@@ -21,6 +21,12 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
             Event::InlineHtml(part) if open_tables > 0 => markup.push_str(&part),
             _ if open_tables > 0 => {}
             Event::End(TagEnd::HtmlBlock) => html::read(&std::mem::take(&mut markup), builder)?,
+            // `20*30*40` is a size, whatever Markdown makes of it.
+            Event::Start(Tag::Emphasis) if builder.ends_in_digit() => {
+                is_product = true;
+                builder.text("*");
+            }
+            Event::End(TagEnd::Emphasis) if std::mem::take(&mut is_product) => builder.text("*"),
             Event::Start(Tag::Strikethrough) => is_struck = true,
             Event::End(TagEnd::Strikethrough) => is_struck = false,
             Event::Text(part) | Event::Code(part) if !is_struck => builder.text(&part),
@@ -29,7 +35,7 @@ pub(super) fn read(text: &str, builder: &mut Builder) -> Result<()> {
             Event::Start(Tag::Table(_)) => builder.start_table(),
             Event::Start(Tag::TableHead | Tag::TableRow) => builder.start_row(),
             Event::End(TagEnd::TableCell) => builder.end_cell(1, 1)?,
-            Event::End(TagEnd::TableHead) => builder.mark_header(),
+            Event::End(TagEnd::TableHead) => builder.mark_row(true),
             Event::End(TagEnd::Table) => builder.end_table()?,
             Event::End(TagEnd::Heading(level)) => builder.end_heading(level as u8),
             Event::Start(Tag::Item | Tag::Heading { .. } | Tag::CodeBlock(_))

@@ -97,7 +97,7 @@ pub fn narrow(text: &str) -> Cow<'_, str> {
 
 /// Whether `cell` stands for a value that isn't there, and so says nothing about its column's type.
 pub(crate) fn is_placeholder(cell: &str) -> bool {
-    const WORDS: [&str; 20] = [
+    const WORDS: [&str; 26] = [
         "",
         "-",
         "--",
@@ -118,6 +118,12 @@ pub(crate) fn is_placeholder(cell: &str) -> bool {
         "暂无",
         "待定",
         "不适用",
+        "at cost",
+        "actual",
+        "unlimited",
+        "实报实销",
+        "据实报销",
+        "不限",
     ];
     WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
         || cell == "#N/A"

@@ -104,8 +104,8 @@ impl Number {
 
     /// `None` where a JSON reader would round it.
     pub(crate) fn to_json(self) -> Option<serde_json::Value> {
-        if self.is_integer() && self.digits.abs() < 1 << 53 {
-            return Some((self.digits as i64).into());
+        if self.is_integer() {
+            return (self.digits.abs() < 1 << 53).then(|| (self.digits as i64).into());
         }
         (self.to_float().to_string() == self.to_string()).then(|| self.to_float().into())
     }
