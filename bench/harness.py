@@ -111,6 +111,14 @@ class Bench:
             (folder / name / "SKILL.md").write_text(original.read_text().replace(f"name: {old}", f"name: {name}", 1))
         return folder
 
+    def embeddings(self) -> Path:
+        """A METIER_HOME of its own with the embedding model: copied from METIER_BENCH_MODEL, or else fetched."""
+        home = self.scratch / "with-embeddings"
+        source = ["--from", folder] if (folder := os.environ.get("METIER_BENCH_MODEL")) else []
+        if not home.exists():
+            self.metier("setup", "embeddings", *source, env={**os.environ, **self.env, "METIER_HOME": str(home)})
+        return home
+
     def peer(self, name: str) -> str:
         """The path of another program. `bench/run` installs them."""
         found = shutil.which(name, path=self.env["PATH"])

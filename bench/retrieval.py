@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -122,7 +121,7 @@ def run(bench: Bench) -> None:
         what = f"A repeated query over {count:,} documents"
         bench.row(what, ms(cost.cpu), f"`python3 -c pass` {ms(start)}", "at most 7 times", cost.cpu <= 7 * start)
 
-    env = {"METIER_EMBEDDINGS_DIR": str(embeddings(bench))}
+    env = {"METIER_EMBEDDINGS_DIR": str(bench.embeddings() / "state/embeddings")}
     score, theirs = ours(bench, collections[0], env), peer(collections[0])
     bench.row(
         "nDCG@10 on CISI, with embeddings", f"{score:.3f}", f"bm25s {theirs:.3f}", "15% above", score >= 1.15 * theirs
