@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
+use std::path::PathBuf;
 
-use metier_skill::{Library, Skill};
+use anyhow::Result;
+use metier_lint::Report;
+use metier_skill::{Library, Loader, Origin, Root, Skill};
 use metier_source::{Pin, Store, Version};
 use metier_text::clean;
 use serde::Serialize;
 
+use crate::context::dirs;
 use crate::output::{self, BOLD, DIM, Exit, WARN};
 
 #[derive(Serialize)]
@@ -17,7 +21,15 @@ pub struct Review {
     #[serde(flatten)]
     version: Version,
     skills: Vec<Change>,
+    #[serde(rename = "diagnostics", serialize_with = "diagnostics")]
+    lint: Report,
+    #[serde(skip)]
+    folder: PathBuf,
     warnings: Vec<String>,
+}
+
+fn diagnostics<S: serde::Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
+    report.diagnostics.serialize(serializer)
 }
 
 #[derive(Serialize)]
@@ -31,21 +43,16 @@ struct Change {
 
 impl Change {
     fn new(skill: &Skill, change: &'static str) -> Self {
-        let mut asks_for = BTreeSet::new();
-        for asked in skill.actions.values().map(|action| &action.permissions) {
-            asks_for.extend(asked.network.then(|| "the network".to_owned()));
-            asks_for.extend(asked.env.iter().map(|name| format!("the variable {name}")));
-            asks_for.extend(asked.read.iter().map(|path| format!("reading {path}")));
-        }
-        let is_script = |file: &&String| [".py", ".sh", ".js", ".mjs", ".ts"].iter().any(|end| file.ends_with(end));
-        let scripts = skill.files().iter().filter(is_script).count();
+        let asked = skill.actions.values().map(|action| metier_exec::describe_permissions(&action.permissions));
+        let (asks_for, scripts) =
+            (asked.filter(|asked| !asked.is_empty()).collect(), metier_exec::scripts(skill).len());
         Self { name: skill.name.clone(), change, description: skill.description.clone(), scripts, asks_for }
     }
 }
 
 impl Review {
     /// Compares the pin's version with `before`, and notes its skills in the pin.
-    pub fn of(pin: &mut Pin, before: Option<&Version>, store: &Store, warnings: Vec<String>) -> Self {
+    pub fn of(pin: &mut Pin, before: Option<&Version>, store: &Store, warnings: Vec<String>) -> Result<Self> {
         let (new, old) = (store.library(&pin.version), before.map_or_else(Library::default, |old| store.library(old)));
         pin.skills = new.skills().iter().map(|skill| skill.name.clone()).collect();
         let changed = new.skills().iter().filter_map(|skill| match old.get(&skill.name) {
@@ -53,8 +60,15 @@ impl Review {
             Some(earlier) => (earlier.digest().ok() != skill.digest().ok()).then(|| Change::new(skill, "changed")),
         });
         let removed = old.skills().iter().filter(|skill| new.get(&skill.name).is_none());
-        let skills = changed.chain(removed.map(|skill| Change::new(skill, "removed"))).collect();
-        Self { name: pin.name.clone(), source: pin.source.clone(), version: pin.version.clone(), skills, warnings }
+        let skills: Vec<_> = changed.chain(removed.map(|skill| Change::new(skill, "removed"))).collect();
+        // Its flows may use bundled skills, and its own comments may not silence a rule.
+        let bundled = Root::new(metier::unpack_bundled(&dirs()?.cache)?, Origin::Bundled).unlisted();
+        let library = Loader::new(vec![store.root(&pin.version), bundled]).load();
+        let mut lint = metier_lint::lint(&library, &metier_lint::Options { distrust: true, ..Default::default() });
+        let is_unchanged = |name: &str| new.get(name).is_some() && skills.iter().all(|skill| skill.name != name);
+        lint.diagnostics.retain(|found| !is_unchanged(&found.skill));
+        let Pin { name, source, version, .. } = pin.clone();
+        Ok(Self { name, source, folder: store.path(&version), version, skills, lint, warnings })
     }
 }
 
@@ -84,12 +98,15 @@ impl Display for Review {
         if self.skills.iter().any(|skill| skill.change != "removed" && !skill.asks_for.is_empty()) {
             writeln!(out, "Nothing is granted until you run `metier grant SKILL`.")?;
         }
+        if !self.skills.is_empty() {
+            writeln!(out, "{}{}", self.lint.render_concise(&self.folder), self.lint.summary())?;
+        }
         self.warnings.iter().try_for_each(|warning| writeln!(out, "{WARN}warning:{WARN:#} {}", clean(warning)))
     }
 }
 
 /// Prints the reviews, and a last line for people.
-pub fn print(reviews: &[Review], closing: impl Display, json: bool) -> anyhow::Result<Exit> {
+pub fn print(reviews: &[Review], closing: impl Display, json: bool) -> Result<Exit> {
     if json {
         output::print_json(&serde_json::json!({"sources": reviews}))?;
     } else {

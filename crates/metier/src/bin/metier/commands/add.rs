@@ -42,7 +42,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
     let (mut lock, store) = (args.lock.edit()?, lock::store()?);
     let fetched = lock::fetching(&source, |progress| store.fetch(&source, None, progress))?;
     let (pin, before) = lock.pin(&source, args.name, fetched.version);
-    let review = Review::of(pin, before.as_ref(), &store, fetched.warnings);
+    let review = Review::of(pin, before.as_ref(), &store, fetched.warnings)?;
     let name = pin.name.clone();
     if args.dry_run {
         return review::print(&[review], "Nothing was pinned.", context.json);

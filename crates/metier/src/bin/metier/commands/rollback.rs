@@ -28,7 +28,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
     let source: Source = pin.source.parse()?;
     lock::fetching(&source, |progress| store.restore(&source, &earlier, progress))?;
     let before = std::mem::replace(&mut pin.version, earlier);
-    let review = Review::of(pin, Some(&before), &store, Vec::new());
+    let review = Review::of(pin, Some(&before), &store, Vec::new())?;
     lock.save()?;
     review::print(&[review], format!("Pinned in {}.", output::short_path(&lock.path)), context.json)
 }

@@ -26,7 +26,7 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
         let (source, before) = (pin.source.parse::<Source>()?, pin.version.clone());
         let fetched = lock::fetching(&source, |progress| store.fetch(&source, Some(&before), progress))?;
         pin.advance(fetched.version);
-        reviews.push(Review::of(pin, Some(&before), &store, fetched.warnings));
+        reviews.push(Review::of(pin, Some(&before), &store, fetched.warnings)?);
     }
     if reviews.is_empty() {
         return review::print(&[], "No source is pinned. `metier add SOURCE` pins one.", context.json);
