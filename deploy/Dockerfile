@@ -15,6 +15,6 @@ COPY --from=build /source/target/release/metier /usr/local/bin/metier
 USER 65532:65532
 ENV HOME=/var/lib/metier METIER_HOME=/var/lib/metier
 WORKDIR /var/lib/metier
-EXPOSE 8080
+EXPOSE 7700
 ENTRYPOINT ["metier"]
-CMD ["serve", "--listen", "0.0.0.0:8080"]
+CMD ["serve", "--listen", "0.0.0.0:7700"]

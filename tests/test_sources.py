@@ -105,7 +105,9 @@ def s3(tmp_path_factory):
         {"name": "anonymous", "actions": ["Read:public", "List:public"]},
     ]
     (folder / "s3.json").write_text(json.dumps({"identities": identities}))
-    ports = {f"{part}.port{kind}": free_port() for part in ["master", "volume", "filer", "s3"] for kind in ["", ".grpc"]}
+    ports = {
+        f"{part}.port{kind}": free_port() for part in ["master", "volume", "filer", "s3"] for kind in ["", ".grpc"]
+    }
     flags = [f"-{name}={port}" for name, port in ports.items()]
     flags += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", "-s3.port.iceberg=0", "-master.telemetry=false"]
     flags += [f"-dir={folder}", f"-s3.config={folder}/s3.json", "-master.volumeSizeLimitMB=8", "-volume.max=64"]

@@ -1,0 +1,8 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [deployment.yaml, service.yaml, autoscaler.yaml, disruption-budget.yaml]
+labels:
+  - pairs: {app.kubernetes.io/name: metier}
+    includeSelectors: true
+images:
+  - {name: metier, newTag: 0.1.0}
