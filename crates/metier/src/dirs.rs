@@ -21,6 +21,23 @@ impl Dirs {
         Ok(Self { state: home.join("state"), cache: home.join("cache"), config: home })
     }
 
+    /// Where `metier setup embeddings` puts the model.
+    pub fn embeddings(&self) -> PathBuf {
+        self.state.join("embeddings")
+    }
+
+    pub fn journal(&self) -> PathBuf {
+        self.state.join("journal.db")
+    }
+
+    pub fn routing_cache(&self) -> PathBuf {
+        self.cache.join("routing")
+    }
+
+    pub fn library_cache(&self) -> PathBuf {
+        self.cache.join("libraries")
+    }
+
     /// The platform's usual folders for the current user.
     pub fn usual() -> io::Result<Self> {
         let base = etcetera::choose_base_strategy().map_err(io::Error::other)?;

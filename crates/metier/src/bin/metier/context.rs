@@ -55,7 +55,7 @@ impl Context {
     }
 
     pub fn loader(&self) -> Result<Loader> {
-        Ok(Loader::new(self.roots()?).with_cache(&dirs()?.cache.join("libraries")))
+        Ok(Loader::new(self.roots()?).with_cache(&dirs()?.library_cache()))
     }
 
     pub fn library(&self) -> Result<Library> {

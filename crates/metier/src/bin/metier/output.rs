@@ -116,3 +116,8 @@ pub fn save(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
     let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, content));
     written.map_err(|error| anyhow::anyhow!("{} can't be written: {error}", path.display()))
 }
+
+/// Prints a result that is one piece of text: under `--json`, as `{"text": …}`.
+pub fn print_text(text: &str, json: bool) -> io::Result<()> {
+    if json { print_json(&serde_json::json!({"text": text})) } else { print(text) }
+}

@@ -1,10 +1,164 @@
-use crate::context::Context;
-use crate::output::Exit;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use metier_agent::{Client, Endpoint, Message, Model, Turn};
+use metier_journal::Filter;
+use metier_search::Embedder;
+use metier_skill::{Origin, ProblemKind};
+use serde::Serialize;
+
+use crate::context::{self, Context};
+use crate::options::runtime::RuntimeOptions;
+use crate::output::{self, BAD, BOLD, Exit, GOOD, WARN};
+use crate::settings;
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Say what is in use, what is wrong and how to mend it
+///
+/// It tries the sandbox, opens the embedding model and the journal, and sends the model two words.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example:\n  metier doctor")]
+pub struct Args {
+    #[command(flatten)]
+    runtime: RuntimeOptions,
+}
 
-pub fn run(_args: Args, _context: &Context) -> anyhow::Result<Exit> {
-    anyhow::bail!("`doctor` is not built yet")
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Ok,
+    /// Optional, and not set up.
+    Off,
+    Wrong,
+}
+
+/// How one part is, and what there is to say of it, remedy included.
+type Finding = Result<(State, Vec<String>)>;
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    state: State,
+    details: Vec<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let options = &args.runtime;
+    let checks = [
+        ("folders", folders()),
+        ("skills", skills(context)),
+        ("sandbox", sandbox()),
+        ("embeddings", embeddings(options)),
+        ("model", model(options)),
+        ("journal", journal(options)),
+    ]
+    .map(|(name, finding)| {
+        let (state, details) = finding.unwrap_or_else(|error| (State::Wrong, vec![format!("{error:#}")]));
+        Check { name, state, details }
+    });
+    if context.json {
+        output::print_json(&serde_json::json!({"version": env!("CARGO_PKG_VERSION"), "checks": checks}))?;
+    } else {
+        output::print(output::table(&checks.iter().flat_map(rows).collect::<Vec<_>>()))?;
+    }
+    Ok(if checks.iter().any(|check| check.state == State::Wrong) { Exit::None } else { Exit::Result })
+}
+
+fn rows(check: &Check) -> Vec<Vec<String>> {
+    let state = match check.state {
+        State::Ok => format!("{GOOD}ok{GOOD:#}"),
+        State::Off => format!("{WARN}off{WARN:#}"),
+        State::Wrong => format!("{BAD}wrong{BAD:#}"),
+    };
+    let mut labels = Some((format!("{BOLD}{}{BOLD:#}", check.name), state));
+    let row = |detail: &String| {
+        let (name, state) = labels.take().unwrap_or_default();
+        vec![name, state, metier_text::clean(detail).into_owned()]
+    };
+    check.details.iter().map(row).collect()
+}
+
+fn folders() -> Finding {
+    let dirs = context::dirs()?;
+    let mut details = vec![format!("configuration in {}", dirs.config.display())];
+    for (name, folder) in [("state", &dirs.state), ("caches", &dirs.cache)] {
+        (std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)))
+            .with_context(|| format!("{} can't be written; set METIER_HOME to a folder that can", folder.display()))?;
+        details.push(format!("{name} in {}", folder.display()));
+    }
+    tempfile::tempfile().context("scripts need a temporary folder; set TMPDIR to one that can be written")?;
+    details.extend(settings::files().iter().map(|(path, _)| format!("settings from {}", path.display())));
+    Ok((State::Ok, details))
+}
+
+fn skills(context: &Context) -> Finding {
+    let library = context.library()?;
+    let mut details = Vec::new();
+    for root in context.roots()?.iter().filter(|root| root.listed) {
+        let count = library.skills().iter().filter(|skill| skill.path.starts_with(&root.path)).count();
+        details.push(match root.origin {
+            Origin::Bundled => format!("{count} bundled"),
+            _ => format!("{count} in {}", output::short_path(&root.path)),
+        });
+    }
+    let (broken, lesser): (Vec<_>, _) = library.problems().iter().partition(|it| it.kind == ProblemKind::Broken);
+    details.extend(broken.iter().take(10).map(ToString::to_string));
+    if !lesser.is_empty() || broken.len() > 10 {
+        details.push(format!("`metier list` names all {} problems", library.problems().len()));
+    }
+    Ok((if broken.is_empty() { State::Ok } else { State::Wrong }, details))
+}
+
+fn sandbox() -> Finding {
+    let remedy =
+        "bundled skills still run, but other scripts need Linux 5.13 or later with Landlock, or --allow-unconfined";
+    Ok(match metier_sandbox::probe() {
+        Ok(parts) => (State::Ok, vec![parts]),
+        Err(error) => (State::Wrong, vec![error.to_string(), remedy.to_owned()]),
+    })
+}
+
+fn embeddings(options: &RuntimeOptions) -> Finding {
+    let Some(folder) = options.routing.embeddings_folder()? else {
+        return Ok((State::Off, vec!["search is by words alone; `metier setup embeddings` adds meaning".to_owned()]));
+    };
+    let embedder = Embedder::open(&folder).context("`metier setup embeddings` fetches the model again")?;
+    Ok((State::Ok, vec![format!("{} dimensions, in {}", embedder.dimensions(), folder.display())]))
+}
+
+fn model(options: &RuntimeOptions) -> Finding {
+    options.model.check()?;
+    let Some(endpoint) = options.model.endpoint()? else {
+        let remedy = "`ask` works without one; to use one, set METIER_MODEL and METIER_BASE_URL";
+        return Ok((State::Off, vec![remedy.to_owned()]));
+    };
+    let Some(name) = endpoint.model.clone() else {
+        return Ok((
+            State::Off,
+            vec![format!("the gateway uses {}; `ask` needs METIER_MODEL too", endpoint.address())],
+        ));
+    };
+    let place = format!("{name} at {}", endpoint.address());
+    let brief = Endpoint { max_reply_tokens: Some(16), timeout: endpoint.timeout.min(PATIENCE), ..endpoint };
+    let greeting = Turn {
+        system: String::new(),
+        messages: vec![Message::User("Say OK.".to_owned())],
+        tools: Vec::new(),
+        may_call: false,
+        thread: None,
+        stream: false,
+        events: &|_| {},
+        cancel: &Default::default(),
+    };
+    Client::new(brief).reply(&greeting).with_context(|| place.clone())?;
+    Ok((State::Ok, vec![format!("{place} answers")]))
+}
+
+fn journal(options: &RuntimeOptions) -> Finding {
+    let Some(journal) = options.journal.open()? else {
+        return Ok((State::Off, vec!["runs are not recorded; unset METIER_JOURNAL to record them".to_owned()]));
+    };
+    journal.list(Filter { limit: 1, ..Filter::default() }).context("mend it, or point METIER_JOURNAL elsewhere")?;
+    Ok((State::Ok, vec![journal.location().to_string()]))
 }

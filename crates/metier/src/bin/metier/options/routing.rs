@@ -30,7 +30,7 @@ fn confidence(text: &str) -> Result<f32, &'static str> {
 
 /// Where `setup embeddings` puts the model.
 pub fn default_embeddings_folder() -> Result<PathBuf> {
-    Ok(context::dirs()?.state.join("embeddings"))
+    Ok(context::dirs()?.embeddings())
 }
 
 impl RoutingOptions {
@@ -53,7 +53,7 @@ impl RoutingOptions {
         Ok(RouteOptions {
             threshold: self.threshold,
             budget: self.budget,
-            cache: Some(context::dirs()?.cache.join("routing")),
+            cache: Some(context::dirs()?.routing_cache()),
             embeddings: self.embeddings_folder()?,
             missing_vectors: MissingVectors::Compute(Arc::new(progress)),
             ..RouteOptions::default()

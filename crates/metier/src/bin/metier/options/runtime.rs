@@ -139,7 +139,7 @@ impl JournalOptions {
         let location = match given(&self.journal) {
             Some(off) if ["off", "none", "false", "0"].contains(&off.to_lowercase().as_str()) => return Ok(None),
             Some(location) => location.parse().context("METIER_JOURNAL")?,
-            None => Location::Sqlite(context::dirs()?.state.join("journal.db")),
+            None => Location::Sqlite(context::dirs()?.journal()),
         };
         let limits = metier_journal::Limits { stored_bytes: u64::from(self.journal_size) << 20, ..Default::default() };
         Ok(Some(Journal::new(location, limits)))
