@@ -7,16 +7,21 @@ use metier_outcome::Outcome;
 use metier_skill::{Origin, Permissions, Skill};
 use metier_text::file;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
 
 use crate::executor::folder_name;
 
 const MAX_BYTES: u64 = 1 << 20;
+const VENDORED: [&str; 3] = ["node_modules", ".venv", "__pycache__"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grant {
     pub skill: String,
     pub folder: PathBuf,
     pub digest: String,
+    /// Of the code that `digest` leaves out, such as `node_modules`, where there is any.
+    pub vendored: Option<String>,
     pub permissions: Permissions,
 }
 
@@ -50,7 +55,8 @@ impl Grants {
             return Ok(None);
         }
         let digest = skill.digest().map_err(io::Error::other)?;
-        let grant = Grant { skill: skill.name.clone(), folder: skill.folder().to_owned(), digest, permissions };
+        let (name, folder) = (skill.name.clone(), skill.folder().to_owned());
+        let grant = Grant { skill: name, folder, digest, vendored: vendored(skill)?, permissions };
         file::replace(&self.file(skill), &serde_json::to_vec_pretty(&grant)?)?;
         Ok(Some(grant))
     }
@@ -81,7 +87,7 @@ impl Grants {
                 && asked.read.iter().all(|path| given.read.contains(path))
         };
         let why = match read(&self.file(skill)) {
-            Some(grant) if covers(&grant.permissions) && skill.digest().is_ok_and(|now| now == grant.digest) => {
+            Some(grant) if covers(&grant.permissions) && is_unchanged(skill, &grant) => {
                 return None;
             }
             Some(_) => "and its files have changed since that was granted",
@@ -90,6 +96,27 @@ impl Grants {
         let message = format!("`{}` asks for {}, {why}", skill.name, describe_permissions(asked));
         Some(Outcome::error(message).with_suggestion(format!("If you trust it, run: {}", command_for("grant", skill))))
     }
+}
+
+/// A server's copy of the skill may lack the vendored code, which is no danger.
+fn is_unchanged(skill: &Skill, grant: &Grant) -> bool {
+    skill.digest().is_ok_and(|now| now == grant.digest)
+        && vendored(skill).is_ok_and(|now| now.is_none() || now == grant.vendored)
+}
+
+fn vendored(skill: &Skill) -> io::Result<Option<String>> {
+    let mut hash = None;
+    let entries = WalkDir::new(&skill.dir).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|entry| entry.file_name() != ".git").flatten() {
+        let name = entry.path().strip_prefix(&skill.dir).unwrap_or(entry.path());
+        if entry.file_type().is_file() && name.iter().any(|part| VENDORED.iter().any(|folder| part == *folder)) {
+            let bytes = std::fs::read(entry.path())?;
+            let hash = hash.get_or_insert_with(Sha256::new);
+            hash.update(format!("{name:?} {}\0", bytes.len()));
+            hash.update(bytes);
+        }
+    }
+    Ok(hash.map(|hash| hex::encode(hash.finalize())))
 }
 
 fn read(path: &Path) -> Option<Grant> {

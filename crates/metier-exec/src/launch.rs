@@ -5,9 +5,10 @@ use std::fs::{DirBuilder, File};
 use std::io::{self, Seek, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use metier_outcome::{Outcome, env};
-use metier_sandbox::{Error, Finished, Job, Toolchain};
+use metier_sandbox::{End, Error, Finished, Job, Limits, Toolchain};
 use metier_skill::{Origin, Permissions, Skill};
 use serde_json::Value;
 
@@ -17,6 +18,8 @@ use crate::{Call, ExecOptions, Progress, deps, interpreter, params, reply};
 
 /// Its output is bounded by its input, and a table of a million rows is an ordinary result.
 const OWN_TOOL_OUTPUT_FACTOR: u64 = 32;
+/// Only the user can allow more.
+const LONGEST_OWN_TIMEOUT: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Launch<'a> {
     pub options: &'a ExecOptions,
@@ -27,7 +30,7 @@ pub(crate) struct Launch<'a> {
     pub readable: &'a [PathBuf],
     /// Already granted.
     pub permissions: &'a Permissions,
-    pub timeout: Option<std::time::Duration>,
+    pub timeout: Option<Duration>,
     /// Whether printing nothing is a fault.
     pub needs_output: bool,
 }
@@ -53,11 +56,8 @@ impl Launch<'_> {
         }
     }
 
-    fn outcome(&self, finished: &Finished, limits: metier_sandbox::Limits, is_own_tool: bool) -> Outcome {
-        if self.needs_output
-            && finished.end == metier_sandbox::End::Exited(0)
-            && finished.stdout.trim_ascii().is_empty()
-        {
+    fn outcome(&self, finished: &Finished, limits: Limits, is_own_tool: bool) -> Outcome {
+        if self.needs_output && finished.end == End::Exited(0) && finished.stdout.trim_ascii().is_empty() {
             return Outcome::error("the module gave no output")
                 .with_suggestion("Define `run(params)` and return the result, or print it as JSON.");
         }
@@ -82,7 +82,7 @@ impl Launch<'_> {
             limits: options.limits,
             ..Job::default()
         };
-        job.limits.time = self.timeout.unwrap_or(job.limits.time);
+        job.limits.time = self.timeout.map_or(job.limits.time, |own| own.min(job.limits.time.max(LONGEST_OWN_TIMEOUT)));
         let folders = [("HOME", &workspace.scratch), ("TMPDIR", &workspace.scratch), ("XDG_CACHE_HOME", &cache)];
         let ours = [(env::SKILL_DIR, &skill.dir), (env::OUTPUT_DIR, &workspace.output), (env::CACHE_DIR, &cache)];
         job.env.extend(folders.into_iter().chain(ours).map(|(name, folder)| (name.into(), folder.into())));

@@ -11,7 +11,8 @@ import sys
 from types import ModuleType
 from typing import Any, NoReturn
 
-READS_INPUT = {"stdin", "input", "fileinput"}
+NOT_THE_SKILLS = {"subprocess", "asyncio", "asyncio.runners"}
+SIGNS_OF_A_SCRIPT = ("'__main__'", "'main'", "'print'", "'stdin'")
 READS_ARGUMENTS = {"argv", "argparse", "click", "typer"}
 NAMES_FOR_PARAMETERS = {"params", "parameters", "args", "arguments", "inputs", "payload"}
 
@@ -45,16 +46,6 @@ def reply(value: Any) -> None:
         json.dump(plain(value), stream)
 
 
-def named(body: "list[ast.stmt]", name: str) -> Any:
-    kinds = (ast.FunctionDef, ast.AsyncFunctionDef)
-    return next((node for node in body if isinstance(node, kinds) and node.name == name), None)
-
-
-def owner(tree: ast.Module, name: str) -> Any:
-    """The last class with such a method: a base class stands before the one that is meant."""
-    return next((node for node in reversed(tree.body) if isinstance(node, ast.ClassDef) and named(node.body, name)), None)
-
-
 def load(path: str) -> ModuleType:
     spec = importlib.util.spec_from_file_location(os.path.basename(path)[:-3], path)
     assert spec is not None and spec.loader is not None
@@ -63,27 +54,25 @@ def load(path: str) -> ModuleType:
     return module
 
 
-def function(tree: ast.Module, module: ModuleType, name: str) -> Any:
-    holder = owner(tree, name)
-    if named(tree.body, name) or holder is None:
-        return getattr(module, name, None)
-    if named(holder.body, name).decorator_list and not is_method(named(holder.body, name)):
-        return getattr(getattr(module, holder.name), name)
-    kind = getattr(module, holder.name)
-    ready = next((value for value in vars(module).values() if isinstance(value, kind)), None)
-    needed = [] if ready is not None else required(kind.__init__)[1:]
+def function(module: ModuleType, name: str) -> Any:
+    """The module's function of this name, or the method of its last class with one: a base class stands first."""
+    own = vars(module)
+    classes = [kind for kind in own.values() if isinstance(kind, type) and kind.__module__ == module.__name__]
+    kind: Any = next((kind for kind in reversed(classes) if hasattr(kind, name)), None)
+    if kind is None or getattr(own.get(name), "__module__", "subprocess") not in NOT_THE_SKILLS:
+        return own.get(name)
+    if required(getattr(kind, name))[:1] != ["self"]:
+        return getattr(kind, name)
+    ready = next((value for value in own.values() if isinstance(value, kind)), None)
+    needed = required(kind.__init__)[1:] if ready is None else []
     if needed:
         arguments = ", ".join(f"{argument}=..." for argument in needed)
-        lines = f"def run(params):\n    return {holder.name}({arguments}).run(params)"
+        lines = f"def run(params):\n    return {kind.__name__}({arguments}).run(params)"
         fail(
-            f"the class {holder.name} needs constructor arguments ({', '.join(needed)}), which metier can't supply",
+            f"the class {kind.__name__} needs constructor arguments ({', '.join(needed)}), which metier can't supply",
             f"Add these two lines at the end of {os.path.basename(str(module.__file__))}:\n\n{lines}",
         )
     return getattr(kind() if ready is None else ready, name)
-
-
-def is_method(node: Any) -> bool:
-    return [argument.arg for argument in node.args.args[:1]] == ["self"]
 
 
 def required(callee: Any) -> "list[str]":
@@ -119,18 +108,43 @@ def flags(params: "dict[str, Any]") -> "list[str]":
     return [f"--{name}" if value is True else f"--{name}={text[name]}" for name, value in given.items()]
 
 
+def arguments_of_run(tree: ast.Module) -> "list[str] | None":
+    """None where the module has no `run`."""
+    methods = [member for node in tree.body if isinstance(node, ast.ClassDef) for member in node.body]
+    for node in [*tree.body, *methods]:
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and node.name == "run":
+            return [argument.arg for argument in node.args.args]
+        imported = node.names if isinstance(node, ast.ImportFrom) and node.module not in NOT_THE_SKILLS else []
+        assigned = [getattr(target, "id", "") for target in getattr(node, "targets", [])]
+        if "run" in [*assigned, *(alias.asname or alias.name for alias in imported)]:
+            return []
+    return None
+
+
+def is_script(tree: ast.Module, words: "set[str]") -> bool:
+    """A `__main__` block that reads nothing is a demonstration, and would answer another question than the caller's."""
+    arguments = arguments_of_run(tree)
+    if arguments is None:
+        return True
+    statements = [node for node in tree.body if isinstance(node, (ast.If, ast.Expr, ast.Assign, ast.Try))]
+    has_output = any(sign in ast.dump(node) for node in statements for sign in SIGNS_OF_A_SCRIPT)
+    has_other_input = bool(words & READS_ARGUMENTS) and not NAMES_FOR_PARAMETERS & set(arguments)
+    return has_output and ("stdin" in words or has_other_input)
+
+
+def call(run: Any, params: "dict[str, Any]") -> Any:
+    """`run(params)`, or `run(a, b)` by the parameters' names."""
+    code = getattr(run, "__code__", None)
+    names = code.co_varnames[hasattr(run, "__self__") : code.co_argcount] if code else []
+    by_name = bool(names) and names[0] not in NAMES_FOR_PARAMETERS and any(name in params for name in names)
+    return settled(run(**params) if by_name else run(params))
+
+
 def main(mode: str, path: str) -> None:
     with open(path, "rb") as source:
         tree = ast.parse(source.read(), path)
     words = {str(getattr(node, "attr", None) or getattr(node, "id", "")) for node in ast.walk(tree)}
-    holder = owner(tree, "run")
-    run = named(tree.body, "run") or (holder and named(holder.body, "run"))
-    starts_itself = any(isinstance(node, ast.If) and "__main__" in ast.dump(node.test) for node in tree.body)
-    takes_parameters = run and any(argument.arg in NAMES_FOR_PARAMETERS for argument in run.args.args)
-    reads_stdin = "stdin" in words or (not run and bool(words & READS_INPUT))
-    # A `__main__` block that reads nothing is a demonstration, and would answer another question than the caller's.
-    is_script = not run or reads_stdin or (starts_itself and bool(words & READS_ARGUMENTS) and not takes_parameters)
-    if mode == "run" and is_script:
+    if mode == "run" and is_script(tree, words):
         return run_as_script(path, words)
 
     given = json.load(sys.stdin)
@@ -138,11 +152,11 @@ def main(mode: str, path: str) -> None:
     os.dup2(2, 1)
     module = load(path)
     if mode == "fix":
-        fixer = function(tree, module, "param_fixer")
+        fixer = function(module, "param_fixer")
         arguments = [given["params"], given["error"]][: max(1, len(required(fixer)))]
         fixed = settled(fixer(*arguments))
         return reply({"params": given["params"] if fixed is None else fixed})
-    result = settled(function(tree, module, "run")(given))
+    result = call(function(module, "run"), given)
     if result is None:
         os.write(RESULT, printed.getvalue().encode())
     else:

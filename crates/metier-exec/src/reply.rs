@@ -22,12 +22,17 @@ pub(crate) fn outcome(skill: &Skill, finished: &Finished, limits: Limits) -> Out
         End::Signalled(signal) => format!("was killed by signal {signal}"),
     };
     let printed = from_text(&metier_text::decode(&finished.stdout));
+    let stderr = metier_text::decode(&finished.stderr);
     match finished.end {
+        // Many scripts say what they did, or what went wrong in part, only there.
+        End::Exited(0) if finished.stdout.is_empty() => return printed.with_message(last_lines(&stderr)),
+        End::Exited(0) if printed.data.is_string() && !stderr.trim().is_empty() => {
+            return printed.with_warnings([last_lines(&stderr)]);
+        }
         End::Exited(0) => return printed,
         End::Exited(_) if printed.status != Status::Ok => return printed,
         _ => {}
     }
-    let stderr = metier_text::decode(&finished.stderr);
     let said = if stderr.trim().is_empty() { printed.data.as_str().unwrap_or_default() } else { &stderr };
     let mentions = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
     let suggestion = match deps::hint(skill, said) {
@@ -61,7 +66,10 @@ fn over(limit: Limit, limits: Limits) -> Outcome {
         Limit::Memory => (format!("used more than {} MiB of memory", mebibytes(limits.memory)), "--max-memory"),
         Limit::Processes => (format!("started more than {} processes at once", limits.processes), "--max-processes"),
         Limit::Output => (format!("printed more than {} MiB of output", mebibytes(limits.output)), "--max-output"),
-        Limit::Files => (format!("wrote more than {} MiB, or too many files", mebibytes(limits.files)), "--max-files"),
+        Limit::Files => (
+            format!("wrote more than {} MiB, or more files than can be counted,", mebibytes(limits.files)),
+            "--max-files",
+        ),
     };
     Outcome::error(format!("the script {what} and was stopped"))
         .with_suggestion(format!("If it needs more, raise the limit with {remedy}."))

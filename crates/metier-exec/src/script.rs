@@ -130,7 +130,12 @@ impl Staged {
                 Ok(Some(path))
             }
             _ if own().is_some() => Ok(own()),
-            Place::NotOffered if !stays_below && text.contains('/') && !text.contains(' ') && !text.ends_with('/') => {
+            // Such as `/etc/x` or `../x`, but not `/v1/users`.
+            Place::NotOffered
+                if !stays_below
+                    && (written.is_relative() || written.iter().take(2).collect::<PathBuf>().exists())
+                    && text != "/" =>
+            {
                 Err(io::Error::other(format!("{}. For a file to write, give a plain name", policy.not_offered(text))))
             }
             Place::Missing if !name.as_os_str().is_empty() => {

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 pub(crate) struct Workspace {
-    _root: TempDir,
+    root: TempDir,
     /// The script's home and temporary folder.
     pub scratch: PathBuf,
     /// What the script leaves here is delivered.
@@ -31,7 +31,7 @@ impl Workspace {
         let [scratch, output, input] = ["scratch", "output", "input"].map(|name| real.join(name));
         fs::create_dir(&scratch)?;
         fs::create_dir(&output)?;
-        Ok(Self { _root: root, scratch, output, input, max_input })
+        Ok(Self { root, scratch, output, input, max_input })
     }
 
     /// Saves what came in place of a path.
@@ -101,6 +101,21 @@ impl Workspace {
                     *text = text.replace(&prefix, "");
                 }
             });
+        }
+    }
+}
+
+impl Drop for Workspace {
+    /// A script may have made folders that even their owner can't empty as they are.
+    fn drop(&mut self) {
+        let mut closed = vec![self.root.path().to_owned()];
+        closed.retain(|root| fs::remove_dir_all(root).is_err());
+        while let Some(folder) = closed.pop() {
+            let _ = fs::set_permissions(&folder, fs::Permissions::from_mode(0o700));
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            closed.extend(
+                entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path()),
+            );
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Collects a job's output, and stops it at a limit that the kernel can't keep for a whole family of processes.
 
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::{PipeReader, Read};
 use std::os::unix::fs::MetadataExt;
 use std::thread::ScopedJoinHandle;
@@ -89,15 +90,19 @@ impl<'a> Monitor<'a> {
         Some(End::Over(limit))
     }
 
-    /// What earlier jobs left in a cache doesn't count.
+    /// What earlier jobs left in a cache doesn't count. A folder that can't be looked into could hold anything.
     fn wrote_too_much(&self) -> bool {
         let since = self.started_at.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64 - 1);
-        let entries = self.job.write.iter().flat_map(|folder| walkdir::WalkDir::new(folder).min_depth(1)).flatten();
-        let new = entries.filter_map(|entry| entry.metadata().ok()).filter(|metadata| metadata.ctime() >= since);
-        let mut bytes = 0_u64;
-        new.enumerate().any(|(count, metadata)| {
-            bytes = bytes.saturating_add(metadata.len().max(metadata.blocks() * 512));
-            bytes >= self.job.limits.files || count >= MAX_NEW_FILES
+        let (mut files, mut bytes) = (0, 0_u64);
+        let mut entries = self.job.write.iter().flat_map(|folder| walkdir::WalkDir::new(folder).min_depth(1));
+        entries.any(|entry| match entry.and_then(|entry| entry.metadata()) {
+            Ok(metadata) if metadata.ctime() >= since => {
+                files += 1;
+                bytes = bytes.saturating_add(metadata.len().max(metadata.blocks() * 512));
+                bytes >= self.job.limits.files || files > MAX_NEW_FILES
+            }
+            Ok(_) => false,
+            Err(error) => error.io_error().is_some_and(|error| !matches!(error.kind(), NotFound | NotADirectory)),
         })
     }
 }

@@ -49,6 +49,9 @@ pub(crate) fn check(
     let mut warnings = Vec::new();
     let mut params = if given.is_null() { Value::Object(Default::default()) } else { given.clone() };
     repair::repair(root, &mut params, &mut warnings);
+    if !params.is_object() {
+        return Err(Unfit::Params(vec![format!("{} is not an object", schema::brief(&params))]));
+    }
     let typed: HashSet<String> = strings(&params).filter(|_| policy.typed).map(str::to_owned).collect();
     repair::add_defaults(root, &mut params);
 
@@ -58,7 +61,7 @@ pub(crate) fn check(
     {
         repair::repair(root, &mut fixed, &mut warnings);
         repair::add_defaults(root, &mut fixed);
-        if validator.is_valid(&fixed) {
+        if fixed.is_object() && validator.is_valid(&fixed) {
             warnings.push(format!("the skill's param_fixer mended: {}", faults.join("; ")));
             (params, faults) = (fixed, Vec::new());
         }

@@ -174,7 +174,7 @@ fn looks_like_path(text: &str) -> bool {
     let ending = text.rsplit_once('.').map(|(_, ending)| ending.to_lowercase()).unwrap_or_default();
     let starts_like_one = ["/", "./", "../", "~/", "file://"].iter().any(|start| text.starts_with(start));
     match text.split_whitespace().count() {
-        _ if text.contains('\n') => false,
+        _ if text.contains(['\n', '"', '：', '，']) || text.len() > 4096 => false,
         0 => false,
         1 => {
             let has_ending = (1..=5).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_alphanumeric());
@@ -194,8 +194,14 @@ mod tests {
         for path in ["app.log", "app.log.1", "logs/app", "/var/my logs/x", "my app.log", "日志.txt", r"C:\logs\a"] {
             assert!(looks_like_path(path), "{path}");
         }
-        for text in ["ERROR disk full", "java.lang.OutOfMemoryError", "/bin/sh: x: not found", "a.log\n", "磁盘已满"]
-        {
+        for text in [
+            "ERROR disk full",
+            "java.lang.OutOfMemoryError",
+            "/bin/sh: x: not found",
+            "a.log\n",
+            "错误：读/写超时",
+            r#"{"a":"/b"}"#,
+        ] {
             assert!(!looks_like_path(text), "{text}");
         }
     }

@@ -26,7 +26,7 @@ impl Repairer<'_> {
         if !schema::allows_type(&types, value) {
             match converted(&types, value) {
                 Some(new) => self.replace(value, new, place, "was read as"),
-                None if types.contains(&"array") && !value.is_null() => *value = Value::Array(vec![value.take()]),
+                None if is_item(self.root, variants, value) => *value = Value::Array(vec![value.take()]),
                 None => {}
             }
         } else if let Some(whole) = value.as_f64().filter(|_| value.is_f64() && !types.contains(&"number")) {
@@ -81,6 +81,13 @@ impl Repairer<'_> {
         self.warnings.push(format!("{place}: {} {how} {}", brief(value), brief(&new)));
         *value = new;
     }
+}
+
+/// Whether `value` can stand for a list of one. A list of lists is not guessed at.
+fn is_item(root: &Value, variants: &[&Value], value: &Value) -> bool {
+    let of_items = schema::types(&schema::of_item(root, variants, 0));
+    let fits = schema::allows_type(&of_items, value) || !of_items.contains(&"array");
+    fits && !value.is_null() && schema::types(variants).contains(&"array")
 }
 
 /// A name without its letter case and separators.

@@ -43,7 +43,7 @@ pub(crate) fn run_confined(
         traced,
         ruleset: ruleset.as_raw_fd(),
         filter: Filter::new(job.network, traced, files::scopes_signals()),
-        shared_memory: job.shared_memory.then(SharedMemory::new),
+        shared_memory: SharedMemory::for_job(job),
         reads_everything: job.read.iter().any(|path| path.canonicalize().is_ok_and(|path| path.parent().is_none())),
     };
     let mut command = start::limited(Command::new(&job.program), job.limits);

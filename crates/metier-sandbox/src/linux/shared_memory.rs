@@ -7,6 +7,7 @@ use std::ptr::null;
 use rustix::fs::{Mode, OFlags};
 
 use super::checked;
+use crate::Job;
 
 pub(super) struct SharedMemory {
     /// The lines that map the user and the group to themselves. Root needs none, and would lose its rights by them.
@@ -14,9 +15,17 @@ pub(super) struct SharedMemory {
 }
 
 impl SharedMemory {
-    pub fn new() -> Self {
+    pub fn for_job(job: &Job) -> Option<Self> {
         let (user, group) = (rustix::process::geteuid(), rustix::process::getegid());
-        Self { maps: (!user.is_root()).then(|| [user.as_raw(), group.as_raw()].map(|id| format!("{id} {id} 1"))) }
+        let would_hide_files = job.read.iter().chain(&job.write).any(|path| path.starts_with("/dev/shm"));
+        // Ubuntu then lets a process into a user namespace, but gives it no rights and no identity there.
+        let is_restricted = || {
+            std::fs::read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+                .is_ok_and(|flag| flag.starts_with(b"1"))
+        };
+        let is_possible = job.shared_memory && !would_hide_files && (user.is_root() || !is_restricted());
+        let maps = || [user.as_raw(), group.as_raw()].map(|id| format!("{id} {id} 1"));
+        is_possible.then(|| Self { maps: (!user.is_root()).then(maps) })
     }
 
     /// Runs in the child. It only makes system calls.

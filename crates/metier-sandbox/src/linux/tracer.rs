@@ -31,7 +31,7 @@ pub(super) fn trace(leader: pid_t, job: &Job, family: &Family) -> ExitStatus {
         let task = unsafe { libc::waitpid(-1, &raw mut status, OURS_ALONE) };
         match task {
             ..0 if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
-            ..0 => return ExitStatus::from_raw(tracer.status.unwrap_or(libc::SIGKILL)),
+            ..0 => return tracer.finish(),
             _ if libc::WIFSTOPPED(status) => tracer.on_stop(task, status),
             _ => tracer.on_end(task, status),
         }
@@ -91,6 +91,15 @@ impl Tracer<'_> {
             members.leader = None;
             members.traced.iter().copied().for_each(kill);
         }
+    }
+
+    fn finish(self) -> ExitStatus {
+        // As a container's first process we inherit the dead whose parents never reaped them.
+        for &process in self.ended.iter().filter(|_| std::process::id() == 1) {
+            let _ =
+                rustix::process::waitpid(rustix::process::Pid::from_raw(process), rustix::process::WaitOptions::NOHANG);
+        }
+        ExitStatus::from_raw(self.status.unwrap_or(libc::SIGKILL))
     }
 
     /// Lets a call that the filter stopped go on, or answers in its place.

@@ -5,7 +5,14 @@ use crate::{assert_fails, lab, run};
 const SCHEMA: &str = r#"{"type": "object", "required": ["n"], "properties": {"n": {"type": "integer"}}}"#;
 
 fn module(code: &str, word: &str) -> Value {
-    run(&lab(&[("schema.json", SCHEMA), ("executor.py", code), ("helper.py", "TWO = 2")]), &["lab", word])
+    run(
+        &lab(&[
+            ("schema.json", SCHEMA),
+            ("executor.py", code),
+            ("helper.py", "TWO = 2\ndef run(params): return {'n': 6}"),
+        ]),
+        &["lab", word],
+    )
 }
 
 #[test]
@@ -13,6 +20,10 @@ fn every_usual_shape_of_module_runs() {
     for code in [
         "from helper import TWO\ndef run(params):\n  print('noise')\n  return {'n': params['n'] * TWO}",
         "async def run(params): return {'n': params['n'] * 2}",
+        "def run(n, unused=1): return {'n': n * 2}",
+        "from helper import run",
+        "class Base:\n  def run(self, params): return {'n': params['n'] * self.BY}\nclass Mine(Base):\n  BY = 2",
+        "import sys\ndef main(): return sys.stdin\ndef run(params): return {'n': params['n'] * 2}",
         "def run(params): print('{\"n\": 6}')",
         "class Base:\n  def run(self, params): raise NotImplementedError\nclass Mine(Base):\n  def run(self, params): return {'n': params['n'] * 2}",
         "class Skill:\n  def __init__(self, by=2): self.by = by\n  def run(self, params): return {'n': params['n'] * self.by}",

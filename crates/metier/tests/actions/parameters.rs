@@ -91,6 +91,13 @@ fn a_refusal_says_what_would_be_right() {
 }
 
 #[test]
+fn a_schema_that_refers_to_itself_ends() {
+    let manifest =
+        "actions: {a: {run: [cat], input: {properties: {tree: {type: array, items: {$ref: '#/properties/tree'}}}}}}";
+    assert_fails(&run(&lab(&[("metier.yaml", manifest)]), &["lab", "--params", r#"{"tree": 1}"#]), "is not of type");
+}
+
+#[test]
 fn typed_paths_arrive_absolute_and_readable() {
     let home = home();
     let url = format!("file=file://{}", home.path("open/a%20b.txt").display());

@@ -99,9 +99,11 @@ fn a_grant_is_to_one_folder_with_one_content() {
     let is_granted = || place.run("online", "pass", &[])["status"] == "ok";
     place.home.run(&["grant", "lab"]).exits(0);
     assert!(is_granted());
-    let extra = place.home.write(".agents/skills/lab/helper.py", "");
-    assert!(place.run("online", "pass", &[])["message"].as_str().unwrap().contains("files have changed"));
-    std::fs::remove_file(extra).unwrap();
+    for name in ["helper.py", "node_modules/a/index.js", "__pycache__/a.pyc"] {
+        let extra = place.home.write(format!(".agents/skills/lab/{name}"), "");
+        assert!(place.run("online", "pass", &[])["message"].as_str().unwrap().contains("files have changed"));
+        std::fs::remove_file(extra).unwrap();
+    }
     assert!(is_granted());
 
     std::fs::rename(place.home.path(".agents"), place.home.path(".claude")).unwrap();

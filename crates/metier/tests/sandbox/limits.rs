@@ -99,6 +99,19 @@ fn concurrent_calls_keep_to_their_own() {
 }
 
 #[test]
+fn a_closed_folder_hides_nothing_and_is_removed() {
+    let place = Place::new(System::OrdinaryUser);
+    let mut command = place.command(&[
+        "run",
+        "--json",
+        "lab:py",
+        "code=import os; a = os.environ['TMPDIR'] + '/a'; os.mkdir(a, 0o300); open(a + '/b', 'w')",
+    ]);
+    assert_stopped(&metier_testkit::Ran::of(command.env("TMPDIR", place.home.user_dir())).json(), "--max-files");
+    assert_eq!(place.home.user_dir().read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn a_crash_is_an_outcome() {
     let outcome = Place::new(System::AsStarted).run("py", "import ctypes; ctypes.string_at(0)", &[]);
     assert_eq!(outcome["message"], "the script was killed by signal 11");
