@@ -262,3 +262,23 @@ fn a_pasted_log_is_data_and_a_users_own_lines_are_not() {
     has(sent[2].last(), "pasted: 9514 bytes");
     lacks(sent[2].last(), "the end");
 }
+
+#[test]
+fn a_text_longer_than_the_context_is_worked_on_in_parts() {
+    let desk = Desk::new();
+    let input = "input: {type: object, properties: {text: {type: string}}}";
+    desk.add(
+        "digest",
+        "Digests.",
+        "Digest.",
+        &format!("actions:\n  go:\n    {input}\n    prompt: {{text: 'Shorten: {{{{ text }}}}', split: text}}"),
+    );
+    let text: String = (0..2000).map(|number| format!("Sentence {number} is here.\n")).collect();
+    let model = tireless(|number| Reply::text(&format!("gist {number}")));
+    let mut run = desk.command(&["run", "digest", &format!("text={text}"), "--max-context", "3000"]);
+    metier_testkit::Ran::of(run.envs(model.env())).exits(0);
+    let sent: Vec<String> = model.requests().iter().map(|request| request.text()).collect();
+    assert!(sent.len() > 4 && sent.iter().all(|text| estimate_tokens(text) <= 3000));
+    assert_eq!(sent.concat().matches("is here.").count(), 2000);
+    desk.run(&["replay", "last"]).exits(0);
+}
