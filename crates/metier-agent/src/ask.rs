@@ -133,6 +133,8 @@ pub enum Event {
     Loaded {
         skill: String,
     },
+    /// The model has been asked for a message.
+    Waiting,
     /// `target` is `SKILL:ACTION`, or a skill and its script.
     Calling {
         target: String,

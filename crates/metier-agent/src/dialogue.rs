@@ -116,6 +116,7 @@ impl<'a> Dialogue<'a> {
         if let (false, Some(Message::Tool { text, .. })) = (may_call, turn.messages.last_mut()) {
             *text += &format!("\n\n{}", prompts::CLOSING);
         }
+        self.task.emit(Event::Waiting);
         let started = Instant::now();
         let mut reply = self.model.reply(&turn)?;
         reply.millis = started.elapsed().as_millis() as u64;

@@ -18,6 +18,9 @@ const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// A server that asks for a longer wait is not waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
+/// Far more than the longest message of any model, so that a stream without end is left.
+const MAX_EVENTS: usize = 500_000;
+
 /// One for the process and never dropped, since dropping one in a caller's async code panics.
 static TOKIO: LazyLock<std::io::Result<tokio::runtime::Runtime>> =
     LazyLock::new(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
@@ -116,7 +119,8 @@ impl Client {
         let mut events =
             client.exec_chat_stream(target, sent, Some(&options)).await.map_err(|error| self.explain(&error))?;
         let mut calls = indexmap::IndexMap::new();
-        while let Some(event) = events.stream.next().await {
+        for _ in 0..MAX_EVENTS {
+            let Some(event) = events.stream.next().await else { break };
             match event.map_err(|error| self.explain(&error))? {
                 ChatStreamEvent::Chunk(chunk) if !chunk.content.is_empty() => {
                     has_shown_text.set(true);
@@ -132,7 +136,7 @@ impl Client {
                 _ => {}
             }
         }
-        Err(ModelError::Unreadable("the stream ended early".into()))
+        Err(ModelError::Unreadable("the stream did not come to its end".into()))
     }
 
     fn unreachable(&self, cause: impl ToString) -> ModelError {

@@ -69,12 +69,12 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
     let uploads = piped.copies.clone();
     let ask = Ask { request, files, uploads, params, caller, continues, stream: !context.json, ..Ask::default() };
     let narrator = Narrator::new(!context.json);
-    let answer = runtime.ask(ask, &|event| narrator.tell(event))?;
+    // Moved in, so that it ends its line before anything else is printed.
+    let answer = runtime.ask(ask, &move |event| narrator.tell(event))?;
     if context.json {
         output::print_json(&answer)?;
         return Ok(answer.status.into());
     }
-    output::write(if answer.answer.ends_with('\n') { "" } else { "\n" })?;
     for file in answer.files.iter().filter(|file| !answer.answer.contains(&*file.to_string_lossy())) {
         output::print(format_args!("Wrote {}", metier_text::clean(&output::short_path(file))))?;
     }
