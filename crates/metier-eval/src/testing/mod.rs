@@ -20,6 +20,8 @@ pub use junit::junit;
 
 /// How many of the router's candidates a failure shows.
 const CANDIDATES: usize = 3;
+/// Below this confidence, one that did not fire explains nothing.
+const NEAR: f32 = 0.2;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Verdict {
@@ -118,7 +120,7 @@ impl Tester<'_> {
         let rivals = decision.ranked.iter().take(CANDIDATES).filter(|candidate| Some(&candidate.name) != missed);
         reason.extend(
             rivals
-                .filter(|candidate| fired.is_empty() || fired.contains(&candidate.name))
+                .filter(|candidate| fired.contains(&candidate.name) || candidate.score >= NEAR)
                 .map(|candidate| format!("{candidate}\n")),
         );
         reason.extend(missed.and_then(|name| router.why_not(&request, name, None).ok()).map(|why| why.to_string()));

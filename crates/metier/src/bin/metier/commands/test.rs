@@ -60,11 +60,13 @@ pub fn run(mut args: Args, context: &Context) -> Result<Exit> {
     // A change to one skill must not take requests from another.
     if !targets.0.is_empty() && !skills.is_empty() {
         let mut others = Suite::default();
-        library
-            .skills()
-            .iter()
-            .filter(|skill| !skills.contains(&skill.name))
-            .for_each(|skill| others.add_skill(skill, &library));
+        let replaced: Vec<&String> =
+            skills.iter().filter_map(|name| library.get(name)).flat_map(|skill| &skill.excludes).collect();
+        for skill in
+            library.skills().iter().filter(|skill| !skills.contains(&skill.name) && !replaced.contains(&&skill.name))
+        {
+            others.add_skill(skill, &library);
+        }
         cases.extend(
             others.cases.into_iter().filter(|case| case.request().is_some_and(|request| !request.expect.is_empty())),
         );
