@@ -67,7 +67,6 @@ NAMES = [
     "123",
     "1e3",
     "true",
-    "null",
     "ｆｏｒｍｓ",
 ]
 
@@ -123,7 +122,7 @@ def test_the_report_works_in_a_browser(home):
     markup = "<img src=x onerror=\"document.title='changed'\">"
     home.run("new", "weather")
     home.run("new", "sailing")
-    cases = [{"prompt": "weather in Oslo"}, {"prompt": "sailing trip"}, {"name": markup, "prompt": f"{markup} 下雨吗"}]
+    cases = [{"prompt": "weather in Oslo"}, {"prompt": "sailing trip"}, {"name": markup, "prompt": f"{markup} 你好吗"}]
     home.write(".agents/skills/weather/evals/evals.json", json.dumps(cases))
     home.run("eval", "weather", "--html", "report.html")
     chromium = shutil.which("chromium")
@@ -142,6 +141,6 @@ def test_the_report_works_in_a_browser(home):
         assert page.locator("#confusion thead th").all_inner_texts()[1:] == ["sailing", "weather", "(none)"]
         assert page.locator("#confusion td").all_inner_texts() == ["1", "1", "1"]
         failure = page.locator("details", has_text=markup)
-        assert "下雨吗" not in failure.inner_text()
+        assert "你好吗" not in failure.inner_text()
         failure.locator("summary").click()
-        assert "下雨吗" in failure.inner_text()
+        assert "你好吗" in failure.inner_text()

@@ -70,7 +70,8 @@ pub fn create(parent: &Path, name: &str, description: Option<&str>, start: &Star
 /// Bare where YAML reads it back as the same text.
 fn scalar(text: &str) -> String {
     let is_bare = !text.contains(['\n', '#', ',']) && metier_text::yaml::parse(text) == Ok(json!(text));
-    if is_bare { text.to_owned() } else { json!(text).to_string() }
+    // The reference validator ends the frontmatter at three dashes anywhere.
+    if is_bare && !text.contains("---") { text.to_owned() } else { json!(text).to_string().replace("--", r"-\x2d") }
 }
 
 fn filled(templates: &[(&str, &str)], name: &str, description: Option<&str>) -> Vec<(String, Vec<u8>)> {
