@@ -83,6 +83,8 @@ impl Launch<'_> {
             ..Job::default()
         };
         job.limits.time = self.timeout.map_or(job.limits.time, |own| own.min(job.limits.time.max(LONGEST_OWN_TIMEOUT)));
+        // A server's quick requests must not wait behind its scripts.
+        job.limits.low_priority |= self.call.policy.caller.is_some();
         let folders = [("HOME", &workspace.scratch), ("TMPDIR", &workspace.scratch), ("XDG_CACHE_HOME", &cache)];
         let ours = [(env::SKILL_DIR, &skill.dir), (env::OUTPUT_DIR, &workspace.output), (env::CACHE_DIR, &cache)];
         job.env.extend(folders.into_iter().chain(ours).map(|(name, folder)| (name.into(), folder.into())));

@@ -12,11 +12,20 @@ pub struct Limits {
     pub output: u64,
     /// Bytes written to files.
     pub files: u64,
+    /// Whether it gives way to other work when the processors are busy.
+    pub low_priority: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: Duration::from_secs(60), memory: 2 << 30, processes: 128, output: 16 << 20, files: 1 << 30 }
+        Self {
+            time: Duration::from_secs(60),
+            memory: 2 << 30,
+            processes: 128,
+            output: 16 << 20,
+            files: 1 << 30,
+            low_priority: false,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, PipeWriter};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
+use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::family::Family;
@@ -44,6 +45,9 @@ fn end_of(status: ExitStatus) -> End {
 pub(crate) fn limited(mut command: Command, limits: Limits) -> Command {
     let prepare = move || {
         rustix::process::setsid()?;
+        if limits.low_priority {
+            give_way();
+        }
         platform::close_files_on_exec();
         // Not the address space: Node and Java reserve far more of it than they use.
         for (resource, most) in [(Resource::Data, limits.memory), (Resource::Fsize, limits.files), (Resource::Core, 0)]
@@ -57,6 +61,14 @@ pub(crate) fn limited(mut command: Command, limits: Limits) -> Command {
     // SAFETY: `prepare` only makes system calls.
     unsafe { command.pre_exec(prepare) };
     command
+}
+
+/// Linux may share the processors between sessions first, and then only the session's own niceness counts.
+fn give_way() {
+    let _ = rustix::process::nice(10);
+    if let Ok(session) = rustix::fs::open(c"/proc/self/autogroup", OFlags::WRONLY, Mode::empty()) {
+        let _ = rustix::io::write(session, b"10");
+    }
 }
 
 /// For systems with no call that marks every descriptor at once.

@@ -54,6 +54,7 @@ impl SandboxOptions {
                 processes: self.max_processes.unwrap_or(usual.processes),
                 output: bytes(self.max_output, usual.output),
                 files: bytes(self.max_files, usual.files),
+                ..usual
             },
             allow_unconfined: self.allow_unconfined,
         })
