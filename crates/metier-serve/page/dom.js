@@ -20,9 +20,12 @@ const table = (head, rows) =>
   h("table", h("tr", head.map((cell) => h("th", cell))), rows.map((row) => h("tr", row.map((cell) => h("td", cell)))));
 
 function inline(text) {
-  const piece = (part, index) =>
-    index % 2 === 0 ? part : part[0] === "`" ? h("code", part.slice(1, -1)) : h("b", inline(part.slice(2, -2)));
-  return text.split(/(`[^`]+`|\*\*[^*]+\*\*)/).map(piece);
+  const piece = (part, index) => {
+    if (index % 2 === 0) return part;
+    if (part[0] === "\\") return part[1];
+    return part[0] === "`" ? h("code", part.replace(/^``?|``?$/g, "").trim()) : h("b", inline(part.slice(2, -2)));
+  };
+  return text.split(/(\\[\\`*_[\]<>#|]|``.+?``|`[^`]+`|\*\*[^*]+\*\*)/).map(piece);
 }
 
 /** The Markdown that skills and reports use. Links and images stay text: the page fetches nothing that they name. */

@@ -44,10 +44,10 @@ function routing({ selected, threshold }, reasons) {
   return [h("h2", "Routing"), h("div.card", h("p", h("b", verdict)), reasons.map(candidate))];
 }
 
-function call({ skill, action, params, outcome, millis, steps = [] }) {
+function call({ skill, action, params, outcome, milliseconds, steps = [] }) {
   return h("li.card",
     h("div.row", h("b", "Ran"), skillLink(skill), h("code", action), tag(outcome.status, outcome.status),
-      h("span.soft", duration(millis))),
+      h("span.soft", duration(milliseconds))),
     [outcome.message, outcome.suggestion].map((text) => text && h("p", text)),
     outcome.warnings.map((warning) => h("p.flawed", warning)),
     folded("Parameters", pre(params)), folded("Data", pre(outcome.data)),
@@ -56,6 +56,9 @@ function call({ skill, action, params, outcome, millis, steps = [] }) {
 
 function step(step) {
   if (step.type === "call") return call(step);
+  if (step.type === "thread") {
+    return h("li.card", h("div.row", h("b", "Asked the model for"), h("code", step.name)), folded("Prompt", pre(step.prompt)), timeline(step.steps));
+  }
   if (step.type === "lookup") {
     return h("li.card", h("div.row", h("b", "Read"), h("code", step.tool), h("span.soft", Object.values(step.arguments).join(" "))),
       folded("Text", pre(step.text)));
@@ -65,9 +68,10 @@ function step(step) {
     step.text && markdown(step.text), step.calls.map((asked) => folded(`Calls ${asked.name}`, pre(asked.arguments))));
 }
 
+const timeline = (steps) => h("ol.steps", steps.map(step));
 const trace = (run) => [
   run.routing && routing(run.routing, run.reasons),
-  run.steps.length > 0 && [h("h2", "Steps"), h("ol.steps", run.steps.map(step))],
+  run.steps.length > 0 && [h("h2", "Steps"), timeline(run.steps)],
 ];
 const answer = (text, ...more) => text && [h("h2", "Answer"), h("div.card.answer", markdown(text), more)];
 
@@ -149,9 +153,9 @@ async function skillView(name) {
   const skill = await get(`skills/${part(name)}`);
   const action = ([title, { description, input }]) => {
     const row = ([key, schema]) => [
-      [h("code", key), " ", input.required?.includes(key) && tag("required")], `${schema.type ?? ""}`, schema.description];
+      h("code", key), [`${schema.type ?? ""} `, input.required?.includes(key) && tag("required")], inline(schema.description ?? "")];
     const rows = Object.entries(input.properties ?? {}).map(row);
-    return h("div.card", h("b", title), h("p", description), rows.length > 0 && table(["Parameter", "Type", ""], rows));
+    return h("div.card.action", h("b", title), h("p", inline(description)), rows.length > 0 && table(["Parameter", "Type", "Meaning"], rows));
   };
   const file = (path) => {
     const place = h("div");

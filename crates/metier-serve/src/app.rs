@@ -7,8 +7,6 @@ use axum::http::StatusCode;
 use metier_agent::{Caller, Event, Runtime};
 use metier_exec::Policy;
 use metier_route::{Decision, Request};
-use serde::Serialize;
-use serde_json::Value;
 use tempfile::TempDir;
 use tokio::sync::{Semaphore, SemaphorePermit, watch};
 use tokio_util::sync::CancellationToken;
@@ -116,14 +114,5 @@ impl Job<'_> {
     /// A local caller finds its files where they were written.
     pub fn produced(&self, paths: &[PathBuf]) -> Vec<Produced> {
         self.output.as_ref().map(|folder| files::collect(paths, folder.path())).unwrap_or_default()
-    }
-
-    /// `value` with uploaded and produced files under their names alone: their folders end with the job.
-    pub fn with_plain_names(&self, value: &impl Serialize) -> Result<Value, Refusal> {
-        let mut text = serde_json::to_string(value).map_err(Refusal::internal)?;
-        for folder in self.uploads.folder().into_iter().chain(self.output.as_ref().map(TempDir::path)) {
-            text = text.replace(&format!("{}/", folder.display()), "");
-        }
-        serde_json::from_str(&text).map_err(Refusal::internal)
     }
 }

@@ -1,7 +1,7 @@
 //! MCP, an HTTP API with its web page, and an OpenAI-compatible gateway: three thin layers over one [`Runtime`].
 //!
 //! Nothing that a request leaves in the process is needed by a later one, so any replica can answer any request. The
-//! cost is that uploads come with each request and produced files go back in its answer, and that MCP has no sessions.
+//! cost is that uploads come with each request and produced files go back in its answer, and that MCP keeps no sessions.
 
 mod app;
 mod call;

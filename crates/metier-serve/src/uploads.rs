@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use utoipa::ToSchema;
@@ -12,6 +13,8 @@ use utoipa::ToSchema;
 use crate::error::Refusal;
 
 const MAX_FILES: usize = 200;
+const PREFIX: &str = "metier-request-";
+const RANDOM_LETTERS: usize = 8;
 
 /// A file sent inside JSON, as `text` or as `base64`.
 #[derive(Deserialize, ToSchema)]
@@ -83,5 +86,26 @@ impl Uploads {
 
 pub(crate) fn private_folder() -> Result<TempDir, Refusal> {
     let owner_only = std::os::unix::fs::PermissionsExt::from_mode(0o700);
-    tempfile::Builder::new().prefix("metier-request-").permissions(owner_only).tempdir().map_err(Refusal::internal)
+    tempfile::Builder::new()
+        .prefix(PREFIX)
+        .rand_bytes(RANDOM_LETTERS)
+        .permissions(owner_only)
+        .tempdir()
+        .map_err(Refusal::internal)
+}
+
+/// `value` with uploaded and produced files under their names alone, as their folders mean nothing to the caller.
+pub(crate) fn with_plain_names<T: DeserializeOwned>(value: &impl Serialize) -> Result<T, Refusal> {
+    let text = serde_json::to_string(value).map_err(Refusal::internal)?;
+    let start = std::env::temp_dir().join(PREFIX).to_string_lossy().into_owned();
+    let mut pieces = text.split(&start);
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let folder = piece.split_once('/').filter(|(rest, _)| rest.len() == RANDOM_LETTERS);
+        match folder.filter(|(rest, _)| rest.chars().all(char::is_alphanumeric)) {
+            Some((_, name)) => plain += name,
+            None => plain.extend([&start, piece]),
+        }
+    }
+    serde_json::from_str(&plain).map_err(Refusal::internal)
 }

@@ -19,6 +19,7 @@ use crate::app::App;
 use crate::call::Call;
 use crate::error::Refusal;
 use crate::stream::{self, Piece};
+use crate::uploads::with_plain_names;
 
 #[derive(Deserialize, ToSchema)]
 pub(super) struct RouteRequest {
@@ -73,6 +74,7 @@ pub(super) async fn route(
 ) -> Result<Json<Routed>, Refusal> {
     app.blocking(move |app, _| {
         let decision = app.route(&Request::new(asked.query).with_files(&uploads.files))?;
+        let decision = if uploads.files.is_empty() { decision } else { with_plain_names(&decision)? };
         let reasons = asked.explain.then(|| reasons(&decision));
         drop(uploads);
         Ok(Json(Routed { decision, reasons }))
@@ -99,7 +101,7 @@ pub(super) async fn run(
     app.blocking(move |app, cancel| {
         let job = app.admit(app.caller(Some(&who), "http", cancel), uploads)?;
         let ran = call.run(&name, app, &job)?;
-        let mut answer = job.with_plain_names(&ran.execution.outcome)?;
+        let mut answer: Value = with_plain_names(&ran.execution.outcome)?;
         answer["run_id"] = ran.run_id.into();
         answer["files"] = json!(job.produced(&ran.execution.files));
         Ok(Json(answer))
@@ -150,7 +152,7 @@ pub(super) async fn ask(
         let AskRequest { query, paths: files, params, r#continue: continues, stream, no_model } = asked;
         let (caller, uploads) = (job.caller.clone(), job.uploads.files.clone());
         let ask = Ask { files, uploads, params, caller, continues, stream, no_model, ..Ask::new(query) };
-        let send = |event: &Event| out.send(Piece::json(&job.with_plain_names(event).unwrap_or_default()));
+        let send = |event: &Event| out.send(Piece::json(&with_plain_names(event).unwrap_or_default()));
         let events = |event: Event| {
             job.count(&event);
             // The stream opens after routing, so that a bad request still gets its status.
@@ -168,7 +170,7 @@ pub(super) async fn ask(
             None => task.answer(),
         }?;
         app.metrics.tokens(answer.tokens);
-        let mut body = job.with_plain_names(&answer)?;
+        let mut body: Value = with_plain_names(&answer)?;
         body["files"] = json!(job.produced(&answer.files));
         if !stream {
             return Ok(Some(Json(body).into_response()));

@@ -38,6 +38,9 @@ pub(super) fn complete(routes: OpenApi) -> Value {
                 operation["responses"][status] = json!({"description": description, "content": content});
             }
         }
+        if path.ends_with("/run") {
+            item["post"]["requestBody"]["required"] = false.into();
+        }
         // The router's mark for "the rest of the path" is not OpenAPI's.
         (path.replace("{*", "{"), item)
     };
@@ -169,7 +172,7 @@ pub(super) struct Run {
     #[serde(flatten)]
     summary: Summary,
     routing: Option<Decision>,
-    /// Each has a `type`: `reply` from the model, `lookup` of a skill's text, or `call`.
+    /// Each has a `type`: `reply` from the model, `lookup` of a skill's text, `call`, or a sub-agent's `thread`.
     steps: Vec<Value>,
     answer: String,
 }

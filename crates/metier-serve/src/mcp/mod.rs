@@ -1,5 +1,6 @@
 //! MCP: the skills extension, skills as prompts, and four tools for clients that know neither.
 
+mod old_clients;
 mod resources;
 mod tools;
 mod transport;

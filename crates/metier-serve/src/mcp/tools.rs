@@ -20,7 +20,7 @@ use crate::call::{Call, contracts};
 use crate::error::Refusal;
 use crate::files;
 use crate::http::CallerId;
-use crate::uploads::{InlineFile, Uploads};
+use crate::uploads::{InlineFile, Uploads, with_plain_names};
 
 /// With the rest of the definitions, this stays under 1,000 tokens.
 const CATALOG_TOKENS: usize = 250;
@@ -168,7 +168,7 @@ async fn run(app: &Arc<App>, who: Option<CallerId>, arguments: Value) -> Result<
     app.blocking(move |app, cancel| {
         let job = app.admit(app.caller(who.as_ref(), "mcp", cancel), uploads)?;
         let ran = call.run(&name, app, &job)?;
-        let execution = serde_json::from_value(job.with_plain_names(&ran.execution)?).map_err(Refusal::internal)?;
+        let execution = with_plain_names(&ran.execution)?;
         // Some hosts show a model the structured content in place of the text, so it is made as harmless.
         let text = quote_execution(&execution);
         let mut fields = defuse_json(&json!(execution.outcome));

@@ -3,18 +3,15 @@
 use std::io;
 use std::sync::Arc;
 
-use axum::extract::State;
-use axum::response::IntoResponse;
-use axum::response::sse::{Event, KeepAlive, Sse};
-use axum::routing::{MethodRouter, get};
-use futures::{StreamExt, stream};
+use axum::middleware::from_fn_with_state;
+use axum::routing::{MethodRouter, get, post_service};
 use rmcp::ServiceExt;
-use rmcp::model::ServerJsonRpcMessage;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::{Handler, notices};
+use super::Handler;
+use super::old_clients::{Calls, cancellable, changes};
 use crate::app::App;
 use crate::http::MAX_JSON_BYTES;
 
@@ -40,14 +37,5 @@ pub(crate) fn routes(app: &Arc<App>) -> MethodRouter<Arc<App>> {
     let handler = Handler { app: app.clone(), is_local: false };
     let service =
         StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(NeverSessionManager::default()), config);
-    get(changes).post_service(service)
-}
-
-/// The stream on which clients from before 2026-07-28 hear of changes. It needs no session: all hear the same.
-async fn changes(State(app): State<Arc<App>>) -> impl IntoResponse {
-    let changes = stream::unfold(app.changed.subscribe(), async |mut changes| {
-        changes.changed().await.ok().map(|()| (stream::iter(notices()), changes))
-    });
-    let events = changes.flatten().map(|notice| Event::default().json_data(ServerJsonRpcMessage::notification(notice)));
-    Sse::new(events.take_until(app.draining.clone().cancelled_owned())).keep_alive(KeepAlive::default())
+    get(changes).merge(post_service(service).route_layer(from_fn_with_state(Calls::default(), cancellable)))
 }

@@ -137,12 +137,14 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         (false, true) => link_bundled(&skills, applied)?,
         (false, false) => Vec::new(),
     };
-    let report = Report { diff: TextDiff::from_lines(&old, &new).unified_diff().to_string(), path, links, applied };
+    // The lines around the change may hold a key.
+    let diff = metier_text::mask(&TextDiff::from_lines(&old, &new).unified_diff().to_string()).into_owned();
+    let report = Report { diff, path, links, applied };
     if context.json {
         output::print_json(&report)?;
         return Ok(Exit::Result);
     }
-    output::write(&metier_text::mask(&metier_text::clean(&format!("{}\n{}", report.path.display(), report.diff))))?;
+    output::write(&metier_text::clean(&format!("{}\n{}", report.path.display(), report.diff)))?;
     for link in &report.links {
         output::print(format_args!("{} link {}", if change.undo { '-' } else { '+' }, link.display()))?;
     }
