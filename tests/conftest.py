@@ -69,3 +69,27 @@ def wait_for(condition: Callable, seconds=60):
                 raise
         assert time.monotonic() <= deadline, f"still false after {seconds} s"
         time.sleep(0.05)
+
+
+@pytest.fixture
+def serve(home):
+    """Starts `metier serve` with these arguments and variables, and stops it after the test."""
+    from serving import Server
+
+    servers = []
+
+    def start(*args, **env):
+        servers.append(Server(home, *args, **env))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+
+
+@pytest.fixture
+def model():
+    from scripted_model import ScriptedModel
+
+    with ScriptedModel() as server:
+        yield server

@@ -92,3 +92,17 @@ fn links_the_bundled_skills_beside_the_users_own() {
     assert_eq!(fs::read_dir(&skills).unwrap().count(), 1);
     assert!(fs::read_to_string(own).unwrap().ends_with("Mine."));
 }
+
+#[test]
+fn shows_no_key_from_the_lines_around_the_change() {
+    let home = home!();
+    let key = format!("sk-ant-api03-{}", "a1B2".repeat(12));
+    home.write(
+        home.user_dir().join(".claude/settings.json"),
+        format!("{{\"env\": {{\"ANTHROPIC_API_KEY\": \"{key}\"}}}}"),
+    );
+    for args in [&["setup", "claude-code"][..], &["setup", "claude-code", "--json"]] {
+        let shown = home.run(args).exits(0).stdout;
+        assert!(shown.contains("[masked]") && !shown.contains(&key), "{shown}");
+    }
+}
