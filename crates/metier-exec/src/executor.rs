@@ -110,7 +110,10 @@ impl Executor {
                 readable: &staged.readable,
                 ..self.launch(call, skill, workspace)
             };
-            let words: Vec<_> = [format!("./{script}")].into_iter().chain(staged.args.iter().cloned()).collect();
+            let words: Vec<_> = [skill.dir.join(script).to_string_lossy().into_owned()]
+                .into_iter()
+                .chain(staged.args.iter().cloned())
+                .collect();
             let mut outcome = launch.run(&words, Input::File(stdin.map(Into::into)));
             if outcome.status != Status::Error {
                 execution.files = staged.deliver(workspace, call.policy, &mut outcome);
@@ -176,9 +179,8 @@ impl Executor {
             Launch { readable: &checked.readable, permissions: &action.permissions, needs_output: is_module, ..launch };
         let mut outcome = launch.run(&words, Input::Json(&checked.params));
         if outcome.status != Status::Error {
-            let produced = launch.workspace.produced().into_iter();
-            let wanted = produced.map(|name| (name.clone(), call.policy.output_dir.join(name)));
-            execution.files = launch.workspace.deliver(wanted, &mut outcome);
+            let produced = launch.workspace.produced().into_iter().map(|name| (name, None));
+            execution.files = launch.workspace.deliver(produced, &call.policy.output_dir, &mut outcome);
         }
         outcome
     }

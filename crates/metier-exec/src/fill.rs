@@ -126,3 +126,43 @@ fn question(missing: &[(&String, &Value)], language: Language) -> Outcome {
         .with_suggestion(suggestion)
         .with_data(serde_json::json!({"missing": missing.iter().map(|(name, _)| name).collect::<Vec<_>>()}))
 }
+
+#[cfg(test)]
+mod tests {
+    use metier_outcome::Status;
+    use metier_skill::ActionKind;
+    use serde_json::json;
+
+    use super::*;
+
+    fn filled(properties: Value, request: &str, names: &[&str]) -> Result<Value, Box<Outcome>> {
+        let input = json!({"required": ["log"], "properties": properties});
+        let files: Vec<_> =
+            names.iter().map(|name| Attachment { path: name.into(), named: *name != "pasted" }).collect();
+        fill(&Action { input, ..Action::new(ActionKind::Run(Vec::new())) }, request, Language::of(request), &files)
+    }
+
+    #[test]
+    fn a_file_goes_to_the_parameter_that_names_it() {
+        let properties = json!({
+            "log": {"type": "array", "x-from": "files"},
+            "config": {"x-from": "files", "x-match": "*.conf"},
+            "top_n": {"x-from": "request", "x-match": ["top (\\d+)", "前(.)个"]},
+            "language": {"x-from": "language"},
+        });
+        let params = filled(properties, "前五个错误", &["/a/SPARK.CONF", "/a/b.log", "pasted"]).unwrap();
+        assert_eq!(
+            params,
+            json!({"top_n": "五", "language": "zh", "config": "/a/SPARK.CONF", "log": ["/a/b.log", "pasted"]})
+        );
+    }
+
+    #[test]
+    fn a_missing_file_is_asked_for_and_a_spare_one_is_an_error() {
+        let fill = |names| filled(json!({"log": {"x-from": "files", "x-match": "*.log"}}), "why", names);
+        assert_eq!(fill(&["pasted"]).unwrap(), json!({"log": "pasted"}));
+        assert_eq!(fill(&[]).unwrap_err().status, Status::NeedsInput);
+        assert_eq!(fill(&["a.log", "b.log"]).unwrap_err().message, "no parameter takes b.log");
+        assert_eq!(fill(&["a.csv"]).unwrap_err().message, "no parameter takes a.csv");
+    }
+}

@@ -45,14 +45,15 @@ pub(crate) fn outcome(skill: &Skill, finished: &Finished, limits: Limits) -> Out
         }
         None => String::new(),
     };
-    let message = format!("the script {how}: {}", last_lines(said));
+    let last = last_lines(said);
+    let message = format!("the script {how}:{}{last}", if last.contains('\n') { "\n" } else { " " });
     Outcome::error(message.trim_end_matches([':', ' '])).with_suggestion(suggestion).with_data(printed.data)
 }
 
 pub(crate) fn last_lines(text: &str) -> String {
     let text = clean(text);
     let text = mask(&text);
-    let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim_matches([' ', '\t', '^', '~']).is_empty()).collect();
     // Node prints the error first and its frames after it.
     let telling: Vec<_> = lines.iter().filter(|line| !line.trim_start().starts_with("at ")).collect();
     let kept = telling[telling.len().saturating_sub(KEPT_ERROR_LINES)..].iter().map(|line| shorten(line, 400));

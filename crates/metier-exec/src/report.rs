@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use crate::{Execution, markdown, template};
 
+const MAX_LISTED_FILES: usize = 20;
+
 /// An execution as Markdown, through its action's template or a default one, cleaned and masked.
 pub fn render_report(library: &Library, execution: &Execution, language: Language) -> String {
     let Execution { outcome, params, files, .. } = execution;
@@ -30,7 +32,14 @@ pub fn render_report(library: &Library, execution: &Execution, language: Languag
         }
     };
     let listed = |label: &str, items: Vec<String>| items.iter().map(|item| format!("{label}{item}\n")).collect();
-    let files = files.iter().map(|file| template::relative(&file.to_string_lossy())).collect();
+    let more = (files.len() > MAX_LISTED_FILES).then(|| files.len() - MAX_LISTED_FILES);
+    let more = more.map(|count| language.pick(format!("{count} more files"), format!("另外 {count} 个文件")));
+    let files = files
+        .iter()
+        .take(MAX_LISTED_FILES)
+        .map(|file| template::relative(&file.to_string_lossy()))
+        .chain(more)
+        .collect();
     parts.push(listed(language.pick("Wrote ", "已写入 "), files));
     parts.push(listed(language.pick("Warning: ", "警告："), warnings));
     let parts = parts.iter().map(|part| part.trim_start_matches('\n').trim_end()).filter(|part| !part.is_empty());

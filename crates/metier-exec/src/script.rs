@@ -159,13 +159,12 @@ impl Staged {
             self.copies.iter().any(|(copy, original)| *copy == path && read(copy) == read(original))
         };
         let place = |name: &Path| {
-            let typed = self.destinations.iter().find_map(|(stands_for, place)| {
+            self.destinations.iter().find_map(|(stands_for, place)| {
                 let stands_for: PathBuf = stands_for.components().filter(|part| *part != Component::CurDir).collect();
                 Some(place.components().chain(name.strip_prefix(stands_for).ok()?.components()).collect())
-            });
-            typed.unwrap_or_else(|| policy.output_dir.join(name))
+            })
         };
         let changed = workspace.produced().into_iter().filter(|name| !is_untouched(name));
-        workspace.deliver(changed.map(|name| (name.clone(), place(&name))), outcome)
+        workspace.deliver(changed.map(|name| (name.clone(), place(&name))), &policy.output_dir, outcome)
     }
 }

@@ -1,6 +1,5 @@
 //! The one template language, of reports, prompts and flows. A template is a third party's, so its work is bounded.
 
-use std::io::{self, Write};
 use std::path::Path;
 
 use minijinja::syntax::SyntaxConfig;
@@ -9,8 +8,8 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior};
 
 use crate::markdown;
 
-const FUEL: u64 = 50_000_000;
-const MAX_BYTES: usize = 256 << 20;
+/// A unit is about one instruction, or 64 bytes of memory.
+const FUEL: u64 = 10_000_000;
 
 pub(crate) fn environment<'a>() -> Environment<'a> {
     let mut environment = Environment::new();
@@ -54,10 +53,7 @@ pub(crate) fn json(value: &Value) -> serde_json::Value {
 }
 
 pub(crate) fn render(environment: &Environment, text: &str, context: Value) -> Result<String, String> {
-    let mut output = Bounded(Vec::new());
-    let template = environment.template_from_str(text).map_err(describe)?;
-    template.render_captured_to(context, &mut output).map_err(describe)?;
-    Ok(String::from_utf8_lossy(&output.0).into_owned())
+    environment.render_str(text, context).map_err(describe)
 }
 
 pub(crate) fn describe(error: Error) -> String {
@@ -68,20 +64,4 @@ pub(crate) fn describe(error: Error) -> String {
 /// Whether the text of a report or prompt template compiles. The error names the line.
 pub fn check_template(text: &str) -> Result<(), String> {
     environment().template_from_str(text).map(drop).map_err(describe)
-}
-
-struct Bounded(Vec<u8>);
-
-impl Write for Bounded {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > MAX_BYTES {
-            Err(io::ErrorKind::FileTooLarge.into())
-        } else {
-            self.0.write(bytes)
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use metier_outcome::Outcome;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -53,10 +54,16 @@ impl Workspace {
         files.filter_map(|entry| Some(entry.path().strip_prefix(&self.output).ok()?.to_owned())).collect()
     }
 
-    /// Copies each produced file to the place wanted for it, or beside what is there, and tells `outcome` where.
-    pub fn deliver(&self, wanted: impl IntoIterator<Item = (PathBuf, PathBuf)>, outcome: &mut Outcome) -> Vec<PathBuf> {
+    /// Copies each file to its own place, if it has one, or into `output_dir`, and tells `outcome` where it is.
+    pub fn deliver(
+        &self,
+        files: impl Iterator<Item = (PathBuf, Option<PathBuf>)>,
+        output_dir: &Path,
+        outcome: &mut Outcome,
+    ) -> Vec<PathBuf> {
         let mut moves = Vec::new();
-        for (name, place) in wanted {
+        for (name, place) in files {
+            let place = place.unwrap_or_else(|| output_dir.join(&name));
             let staged = self.output.join(&name);
             let copied = File::open(&staged).and_then(|mut source| {
                 let (path, mut file) = create_beside(&place)?;
@@ -76,17 +83,9 @@ impl Workspace {
                 }
             }
         }
-        // The longest first, since one name may be the start of another.
-        let mut renames: Vec<_> =
-            moves.iter().map(|(old, new)| (old.to_string_lossy(), new.to_string_lossy())).collect();
-        renames.sort_by_key(|(old, _)| std::cmp::Reverse(old.len()));
-        let folder = self.output.to_string_lossy();
-        if !renames.is_empty() {
-            edit_text(outcome, &mut |text| {
-                if text.contains(&*folder) {
-                    *text = renames.iter().fold(std::mem::take(text), |text, (old, new)| text.replace(&**old, new));
-                }
-            });
+        let renames = moves.iter().map(|(old, new)| (old.as_path(), new.as_path()));
+        if !moves.is_empty() {
+            rename(outcome, renames.chain([(self.output.as_path(), output_dir)]));
         }
         outcome.sources.extend(moves.iter().map(|(_, path)| serde_json::json!({"produced": path.to_string_lossy()})));
         moves.into_iter().map(|(_, path)| path).collect()
@@ -94,13 +93,8 @@ impl Workspace {
 
     /// Spooled text is named as `log.txt`, not by a path that differs each time and is gone.
     pub fn shorten_spooled(&self, outcome: &mut Outcome) {
-        let prefix = format!("{}/", self.input.display());
         if self.input.exists() {
-            edit_text(outcome, &mut |text| {
-                if text.contains(&prefix) {
-                    *text = text.replace(&prefix, "");
-                }
-            });
+            rename(outcome, [(self.input.join("").as_path(), Path::new(""))].into_iter());
         }
     }
 }
@@ -120,8 +114,17 @@ impl Drop for Workspace {
     }
 }
 
-fn edit_text(outcome: &mut Outcome, edit: &mut dyn FnMut(&mut String)) {
-    [&mut outcome.message, &mut outcome.suggestion].into_iter().chain(&mut outcome.warnings).for_each(&mut *edit);
+/// Replaces each old path by its new one, wherever `outcome` mentions it.
+fn rename<'a>(outcome: &mut Outcome, renames: impl Iterator<Item = (&'a Path, &'a Path)>) {
+    let (old, new): (Vec<_>, Vec<_>) =
+        renames.map(|(old, new)| (old.display().to_string(), new.display().to_string())).unzip();
+    let Ok(finder) = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(old) else { return };
+    let edit = |text: &mut String| {
+        if finder.is_match(text.as_str()) {
+            *text = finder.replace_all(text, &new);
+        }
+    };
+    [&mut outcome.message, &mut outcome.suggestion].into_iter().chain(&mut outcome.warnings).for_each(edit);
     let mut open: Vec<_> = outcome.sources.iter_mut().chain([&mut outcome.data]).collect();
     while let Some(value) = open.pop() {
         match value {

@@ -175,3 +175,33 @@ fn fill_in(root: &Value, variants: &[&Value], value: &mut Value) {
         _ => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_is_valid_stays_and_one_repair_is_enough() {
+        let schemas = json!([
+            {}, {"type": "integer", "maximum": 3, "x-clamp": true}, {"type": "number"}, {"type": "boolean"},
+            {"type": ["string", "null"]}, {"enum": ["a", "A", "Bc", 1]}, {"type": "array", "items": {"type": "integer"}},
+            {"anyOf": [{"enum": ["Bc"]}, {"type": "string"}]}, {"$ref": "#"}, {"type": "array", "items": {"$ref": "#"}},
+        ]);
+        let values = json!([null, true, 1, 7, 2.5, "", "a", "bc", "5", "no", "五", "[1]", "{}", [], [1], ["2"], [[1]], {"a": "7"}]);
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut pick = |list: &Value| random.choice(list.as_array().unwrap()).unwrap().clone();
+        for _ in 0..1000 {
+            let root = json!({"type": "object", "properties": {"a": pick(&schemas), "b": pick(&schemas)}});
+            let given = json!({"a": pick(&values), "b": pick(&values)});
+            let mut once = given.clone();
+            repair(&root, &mut once, &mut Vec::new());
+            let is_valid = |params| schema::violations(&root, params).is_empty();
+            assert!(once == given || !is_valid(&given), "{given} became {once} under {root}");
+            let mut twice = once.clone();
+            repair(&root, &mut twice, &mut Vec::new());
+            assert!(twice == once || !is_valid(&once), "{once} became {twice} under {root}");
+        }
+    }
+}

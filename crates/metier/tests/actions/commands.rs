@@ -72,6 +72,15 @@ fn output_is_checked_then_rendered_clean() {
 }
 
 #[test]
+fn a_template_that_grows_without_end_is_stopped() {
+    let home = home();
+    let doubling =
+        "{% set s = namespace(a='x' * 9999999) %}{% for _ in range(40) %}{% set s.a = s.a ~ s.a %}{% endfor %}";
+    home.write(".agents/skills/lab/report.j2", doubling);
+    assert!(home.run(&["run", "lab:checked", r#"code=echo '{"count": 1}'"#]).exits(0).stdout.contains("fuel"));
+}
+
+#[test]
 fn with_no_template_rows_become_a_table() {
     let printed =
         home().run(&["run", "lab", r#"code=echo '{"total": 2, "rows": [{"a": "x|<b>"}, {"b": [1, 2]}]}'"#]).stdout;
