@@ -167,8 +167,9 @@ fn sentences(paragraph: &str) -> Vec<String> {
     let mut found = vec![String::new()];
     let mut previous = "";
     for line in paragraph.lines().map(str::trim) {
-        let is_item =
-            line.starts_with(['-', '*', '•']) || (line.starts_with('第') && line.chars().take(6).any(|c| c == '条'));
+        let is_item = line.split(' ').next().is_some_and(|word| word.ends_with(':') && word.len() < line.len())
+            || line.starts_with(['-', '*', '•'])
+            || (line.starts_with('第') && line.chars().take(6).any(|c| c == '条'));
         if is_item || (width(previous) < 60 && !line.starts_with(char::is_lowercase)) {
             found.push(String::new());
         }

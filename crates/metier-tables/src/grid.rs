@@ -17,6 +17,8 @@ pub struct Grid {
     pub(crate) cells: Vec<u32>,
     /// Where each row starts in `cells`, and then the end.
     pub(crate) rows: Vec<u32>,
+    /// Whether spaces stand where quotes stood.
+    pub(crate) is_padded: bool,
     pub(crate) caption: String,
     pub(crate) origin: Origin,
 }
@@ -37,7 +39,7 @@ pub(crate) enum Origin {
 
 impl Grid {
     pub(crate) fn new(origin: Origin) -> Self {
-        Self { text: String::new(), cells: vec![0], rows: vec![0], caption: String::new(), origin }
+        Self { text: String::new(), cells: vec![0], rows: vec![0], is_padded: false, caption: String::new(), origin }
     }
 
     pub(crate) fn push_row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {

@@ -37,6 +37,7 @@ fn finds_the_key_that_a_person_would() {
         ("id,amount 1,10 1,20 2,30 3,40", "id,amount 1,20 1,15 2,30 3,40", "id", [0, 0, 1]),
         ("id,name,v 1,A,5 2,B,6", "id,name,v 3,C,7 4,D,8", "id", [2, 2, 0]),
         ("item,cost A,1 B,2 Total,3", "item,cost A,1 B,2 Total,9", "item", [0, 0, 1]),
+        ("c,g,h,m L,S,20,5 L,M,25,6 P,S,12,4", "c,g,h,m L,S,22,7 L,M,25,6 O,S,19,4", "c g", [1, 1, 1]),
         ("name Ann Bo Bo", "name Bo Cy", "name", [1, 2, 0]),
         ("day,v 2026-01-13,1 2026-01-02,2", "day,v 02/01/2026,2 13/01/2026,3", "day", [0, 0, 1]),
         ("day,v 2026-03-04,1 2026-01-02,2", "day,v 02/01/2026,2 04/03/2026,3", "day", [0, 0, 1]),
@@ -172,6 +173,34 @@ fn random_edits_are_counted_exactly() {
         let data = compare_files("csv", [&text(&old, 0), &text(&new, turn)], json!({"limit": 1}));
         assert_eq!(counts(&data), expected, "round {round}, key {}", data["key"]);
     }
+}
+
+/// Few rows and many edits leave several keys unique by chance.
+#[test]
+fn small_tables_are_nearly_always_matched_as_they_were_edited() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut wrong = Vec::new();
+    for _ in 0..1000 {
+        let (towns, bands) = (random.usize(3..7), random.usize(1..4));
+        let (rise, numbered) = ([0, 2, 9][random.usize(..3)], random.bool());
+        let (mut old, mut new, mut expected) = (String::new(), String::new(), [0; 3]);
+        for (town, band) in (0..towns).flat_map(|town| (0..bands).map(move |band| (town, band))) {
+            let key = format!("t{town},{}{}", if numbered { "" } else { "b" }, band + 1);
+            let (hotel, meal, seat) =
+                (random.usize(10..30) * 10, random.usize(31..60), ["rail", "air"][random.usize(..2)]);
+            let (fate, is_raised) = (if town < 2 { 9 } else { random.usize(..6) }, random.usize(..10) <= rise);
+            let new_seat = if fate == 2 { "car" } else { seat };
+            old.extend((fate != 0).then(|| format!(" {key},{hotel},{meal},{seat}")));
+            new.extend(
+                (fate != 1).then(|| format!(" {key},{},{meal},{new_seat}", hotel + 10 * usize::from(is_raised))),
+            );
+            expected[fate.min(2)] += u64::from(fate < 3 || is_raised);
+        }
+        let [old, new] = [old, new].map(|rows| format!("town,class,hotel,meal,seat{rows}"));
+        let data = compare(&old, &new);
+        wrong.extend((counts(&data) != expected).then(|| format!("{}: {old} / {new}", data["key"])));
+    }
+    assert!(wrong.len() <= 5, "{} wrong: {:#?}", wrong.len(), &wrong[..wrong.len().min(12)]);
 }
 
 #[test]

@@ -35,12 +35,13 @@ impl Pair<'_> {
     pub(super) fn fingerprints(&self, side: Side) -> Vec<u64> {
         let indexes: Vec<[usize; 2]> =
             self.links.iter().map(|&link| SIDES.map(|side| self.column(side, link).index)).collect();
-        let runs = indexes.chunk_by(|a, b| b[0] == a[0] + 1 && b[1] == a[1] + 1);
+        // Neighbouring cells are hashed as one, unless padding could lie between them.
+        let is_padded = self.tables.iter().any(|table| table.grid.is_padded);
+        let runs = indexes.chunk_by(|a, b| !is_padded && b[0] == a[0] + 1 && b[1] == a[1] + 1);
         let runs: Vec<_> = runs.map(|run| run[0][side as usize]..run[0][side as usize] + run.len()).collect();
         let table = self.table(side);
-        let of_row = |row: usize| {
-            runs.iter().fold(0, |seed, run| hash(seed, table.grid.span(row, run.clone()).trim_ascii_end()))
-        };
+        let of_row =
+            |row: usize| runs.iter().fold(0, |seed, run| hash(seed, table.grid.span(row, run.clone()).trim_ascii()));
         table.rows.iter().map(|&row| of_row(row as usize)).collect()
     }
 }

@@ -133,8 +133,13 @@ fn doubt(pair: &Pair, link: Link) -> f64 {
             // Round numbers are amounts.
             Kind::Integer if share(|cell| cell.ends_with(['0', '5'])) > 0.9 => 0.8,
             Kind::Integer if link[side as usize] == 0 => 0.12,
+            Kind::Integer
+                if link[side as usize] == 1 && table.columns.get(2).is_some_and(|it| it.kind == Kind::Text) =>
+            {
+                0.3
+            }
             Kind::Integer if 2 * distinct.len() <= cells.len() => 0.2,
-            Kind::Integer => 0.55,
+            Kind::Integer => 0.65,
         };
         // Keys stand before the figures.
         let before = &table.columns[..link[side as usize]];
@@ -169,7 +174,9 @@ fn sampled_repeats(pair: &Pair, key: &[Link]) -> f64 {
 fn join_cost(pair: &Pair, key: &[Link], join: &Join) -> f64 {
     let lengths = pair.tables.map(|table| table.len().max(1) as f64);
     let repeats = (join.repeats[0] as f64 / lengths[0]).max(join.repeats[1] as f64 / lengths[1]);
-    let unmatched = 1.0 - join.matched() as f64 / lengths[0].min(lengths[1]);
+    // A key that repeats matches rows by chance, so those matches count for little.
+    let matched = join.single.len() as f64 + 0.4 * (join.matched() - join.single.len()) as f64;
+    let unmatched = 1.0 - matched / lengths[0].min(lengths[1]);
     let rows = join.sample(200);
     let others: Vec<Link> = pair.links.iter().copied().filter(|link| !key.contains(link)).take(50).collect();
     let cells = rows.iter().flat_map(|&(old, new)| others.iter().map(move |&link| pair.is_same(old, new, link)));

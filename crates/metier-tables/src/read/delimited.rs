@@ -96,6 +96,7 @@ fn split(mut bytes: Vec<u8>, separator: u8) -> Result<(Grid, Option<usize>)> {
                     unclosed.get_or_insert(grid.rows.len());
                     continue;
                 };
+                grid.is_padded = true;
                 if end >= block + 64 {
                     next_block = end;
                     break;

@@ -4,6 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use pdf_extract::{Dictionary, Object, PlainTextOutput, Stream};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Builder, plain};
 use crate::message::{Message, Result};
 use crate::{Block, Document, message};
@@ -26,7 +28,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document> {
             unread.push(page.to_string());
         }
         let mut builder = Builder::default();
-        plain::read(&text.replace('\t', " "), &mut builder)?;
+        plain::read(&as_typed(&text), &mut builder)?;
         document.blocks.push(Block::Page(page));
         document.blocks.extend(builder.finish()?);
     }
@@ -41,6 +43,34 @@ pub(super) fn read(bytes: &[u8]) -> Result<Document> {
         document.warnings.push(message!("no text could be read on page {pages}", "第 {pages} 页没有可读取的文字"));
     }
     Ok(document)
+}
+
+/// Undoes the typesetting: ligatures, radicals that stand for the characters of the same shape, and lines of Chinese
+/// that were wrapped in the middle of a word.
+fn as_typed(text: &str) -> String {
+    // These radicals have no such mapping in Unicode's normal forms.
+    const RADICALS: &str =
+        "⺟母⺠民⻁虎⻄西⻅见⻆角⻉贝⻋车⻓长⻔门⻘青⻙韦⻚页⻛风⻜飞⻝食⻢马⻣骨⻤鬼⻥鱼⻦鸟⻨麦⻩黄⻬齐⻮齿⻰龙⻳龟";
+    const FULL_LINE_BYTES: usize = 90;
+    let (mut typed, mut line_start) = (String::new(), 0);
+    for (at, c) in text.char_indices() {
+        match c {
+            '\u{2e80}'..='\u{2fdf}' | '\u{f900}'..='\u{fb06}' => match RADICALS.split_once(c) {
+                Some((_, after)) => typed.extend(after.chars().next()),
+                None => typed.extend(c.nfkc()),
+            },
+            '\t' => typed.push(' '),
+            '\n' => {
+                let is_wrapped = at - line_start >= FULL_LINE_BYTES
+                    && typed.ends_with(metier_text::is_cjk)
+                    && text[at + 1..].starts_with(|c: char| !c.is_ascii() && c != '第');
+                typed.extend((!is_wrapped).then_some(c));
+                line_start = at;
+            }
+            _ => typed.push(c),
+        }
+    }
+    typed
 }
 
 /// Chinese PDFs often name a standard font whose codes are UTF-16, which the library does not know. This describes
@@ -63,5 +93,17 @@ fn map_unicode_fonts(pdf: &mut pdf_extract::Document) {
             font.set("Encoding", Object::Name(b"Identity-H".to_vec()));
             font.set("ToUnicode", map);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_as_it_was_typed() {
+        assert_eq!(as_typed("o\u{fb03}ce 员\u{2f2f}\n\u{2ed3}期"), "office 员工\n长期");
+        let line = "住宿".repeat(20);
+        assert_eq!(as_typed(&format!("{line}报\n销\n标准")), format!("{line}报销\n标准"));
     }
 }
