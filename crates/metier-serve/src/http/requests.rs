@@ -137,8 +137,8 @@ impl Fields for AskRequest {
 
 /// Route a request and answer it
 ///
-/// In a stream each event is a JSON object with a `type`: `started`, `loaded`, `calling`, `progress`, `called`, `text`
-/// or `warning`, and at the end `answer`. A failure ends the stream with an error object.
+/// In a stream each event is a JSON object with a `type`: `started`, `loaded`, `waiting`, `calling`, `progress`,
+/// `called`, `text` or `warning`, and at the end `answer`. A failure ends the stream with an error object.
 #[utoipa::path(post, path = "/v1/ask", tag = "requests",
     responses((status = 200, content((schemas::Answer = "application/json"), ("text/event-stream")))),
     request_body(content((WithFiles<AskRequest> = "application/json"), (WithParts<AskRequest> = "multipart/form-data"))))]
