@@ -99,6 +99,7 @@ impl<'a> Report<'a> {
                     && !is_on_trail(s)
                     && !is_effect(s)
                     && !is_beside(s)
+                    && (s.incident.is_none() || s.loudness() == 2 || !facts.rules.order.is_empty())
             }),
             recovered: titles(&|s| {
                 matches!(s.fate, Fate::Retried | Fate::Doubtful | Fate::Survived)
@@ -180,7 +181,7 @@ fn cause_chain(verdict: &Verdict) -> Vec<String> {
 fn evidence(run: &Run, verdict: &Verdict) -> Vec<Evidence> {
     let mut evidence: Vec<Evidence> = Vec::new();
     let mut add = |file: &str, line, text: &str| {
-        if !evidence.iter().any(|known| known.file == file && known.line == line) {
+        if !evidence.iter().any(|known| known.file == file && (known.line == line || known.text == text)) {
             evidence.push(Evidence::new(file, line, text));
         }
     };
@@ -195,6 +196,15 @@ fn evidence(run: &Run, verdict: &Verdict) -> Vec<Evidence> {
         {
             add(&run.streams[sighting.stream].file, sighting.hit.at.line, &sighting.hit.text);
         }
+    }
+    // The root's record may say it twice: in its outer message and in its deepest cause.
+    if let Some((root, incident)) = verdict.root().and_then(|root| Some((root, root.incident?))) {
+        let is_new = |link: &&Link| link.line != root.hit.at.line && !root.hit.text.contains(link.text.as_str());
+        let second = root.hit.earlier.iter().map(|link| &**link).chain(incident.chain.last()).find(is_new);
+        second
+            .into_iter()
+            .filter(|_| verdict.trail.len() < MOST_LISTED)
+            .for_each(|link| add(&root.stream.file, link.line, &link.text));
     }
     if let Some(failure) = verdict
         .failure

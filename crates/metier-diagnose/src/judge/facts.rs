@@ -60,7 +60,12 @@ impl<'a> Facts<'a> {
         let latest =
             latest.into_iter().map(|(rule, at)| (rule, (rules.rules[rule].id.replace('-', "_"), at))).collect();
         let settings = settings(streams.iter().copied().chain(configuration));
-        Self { rules, globals: globals(rules, &settings), settings, series, latest }
+        let end = streams.iter().filter_map(|stream| Some(stream.period?.1)).max();
+        let success = streams.iter().filter_map(|stream| stream.course.finished?.time).max();
+        let times =
+            [("log_end", end), ("last_success", success)].into_iter().filter_map(|(name, time)| Some((name, time?)));
+        let globals = merge_maps([globals(rules, &settings), Value::from_pairs(times)]);
+        Self { rules, globals, settings, series, latest }
     }
 
     pub fn series_of(&self, rule: usize, captures: &Captures) -> Option<&Series> {

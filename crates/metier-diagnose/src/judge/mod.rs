@@ -43,7 +43,7 @@ pub struct Verdict<'a> {
 
 impl<'a> Verdict<'a> {
     pub fn root(&self) -> Option<&Suspect<'a>> {
-        self.trail.last().filter(|root| root.rule.family.is_some())
+        self.trail.iter().rfind(|root| root.rule.family.is_some())
     }
 
     pub fn is_healthy(&self) -> bool {

@@ -141,7 +141,10 @@ pub fn best<'a>(order: &[String], suspects: impl Iterator<Item = Suspect<'a>>) -
         }
     }
     let is_explained = |suspect: &&Suspect| {
-        !suspect.rule.added && distinct.iter().any(|other| other.explains(suspect) && !suspect.explains(other))
+        !suspect.rule.added
+            && distinct
+                .iter()
+                .any(|other| other.rule.family.is_some() && other.explains(suspect) && !suspect.explains(other))
     };
     distinct.iter().find(|suspect| !is_explained(suspect)).or(distinct.first()).copied()
 }

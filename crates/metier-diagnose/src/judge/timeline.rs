@@ -1,5 +1,7 @@
 //! What a run survived.
 
+use std::cell::OnceCell;
+
 use metier_logs::Level;
 
 use crate::read::stream::{Course, Incident, Moment, Stream};
@@ -42,12 +44,14 @@ pub enum Fate {
 
 pub struct Timeline<'s> {
     streams: Vec<&'s Stream>,
+    /// The log that shows the run's start. The others are its helpers', which may die without ending it.
+    main: Option<&'s Stream>,
     began: Option<Point<'s>>,
     finished: Option<Point<'s>>,
-    succeeded: Option<Point<'s>>,
-    stopping: Option<Point<'s>>,
-    /// In the log that shows the run's start.
-    stopping_of_main: Option<Point<'s>>,
+    has_succeeded: bool,
+    is_stopping: bool,
+    has_errors: bool,
+    has_live_failure: OnceCell<bool>,
 }
 
 impl<'s> Timeline<'s> {
@@ -56,16 +60,17 @@ impl<'s> Timeline<'s> {
             let points = streams.iter().filter_map(|&stream| Some(Point { stream, at: mark(&stream.course)? }));
             points.max_by_key(|point| point.order())
         };
+        let main = streams.iter().copied().rfind(|stream| stream.started);
+        let deciding = || streams.iter().filter(|stream| stream.started || main.is_none());
         Self {
             streams: streams.to_vec(),
+            main,
             began: last(|course| course.began),
             finished: last(|course| course.finished),
-            succeeded: last(|course| course.succeeded),
-            stopping: last(|course| course.stopping),
-            stopping_of_main: streams
-                .iter()
-                .rfind(|stream| stream.started)
-                .and_then(|&stream| Some(Point { stream, at: stream.course.stopping? })),
+            has_succeeded: deciding().any(|stream| stream.course.succeeded.is_some()),
+            is_stopping: deciding().any(|stream| stream.course.stopping.is_some()),
+            has_errors: streams.iter().flat_map(|stream| &stream.incidents).any(is_error),
+            has_live_failure: OnceCell::new(),
         }
     }
 
@@ -75,44 +80,55 @@ impl<'s> Timeline<'s> {
 
     /// Whether the logs show the run's end, with no work left open.
     pub fn ended_in_order(&self) -> bool {
-        self.succeeded.is_some() || (self.stopping.is_some() && !self.has_open_work())
+        self.has_succeeded || (self.is_stopping && !self.has_open_work())
     }
 
     /// Whether a log that shows the run's start stops in the middle of its work.
     pub fn breaks_off(&self) -> bool {
-        self.began.is_some_and(|began| began.stream.started) && self.has_open_work() && self.succeeded.is_none()
+        self.main.is_some() && self.has_open_work() && !self.has_succeeded
     }
 
     pub fn fate(&self, stream: &'s Stream, incident: &Incident) -> Fate {
         let point = Point { stream, at: incident.at() };
         let follows = |mark: Option<Point>| mark.is_some_and(|mark| mark.is_after(point));
-        let went_on = follows(self.finished);
-        let went_on_anew = went_on && (self.began.is_none() || follows(self.began));
+        let went_on = follows(self.finished) || self.has_succeeded;
+        let went_on_anew = follows(self.finished) && (self.began.is_none() || follows(self.began));
+        let is_helper = !stream.started && self.main.is_some();
+        let main_stops = self.main.and_then(|main| Some(Point { stream: main, at: main.course.stopping? }));
+        let is_late = is_helper && self.ended_in_order() && main_stops.is_some_and(|stop| point.is_after(stop));
         let is_shutting_down = stream.course.stopping.is_some_and(|stopping| point.at.line > stopping.line);
-        let succeeded = follows(self.succeeded) || self.succeeded.is_some_and(|succeeded| !point.is_after(succeeded));
-        // One of the run's other processes may die without ending it.
-        let is_helper = !stream.started && self.streams.iter().any(|main| main.started);
-        let is_late = self.stopping_of_main.is_some_and(|stopping| point.is_after(stopping)) && self.ended_in_order();
         let is_retried = |key| self.streams.iter().any(|stream| stream.retried.get(&key) == Some(&true));
+        let is_passed = stream.course.done.is_some_and(|done| done.line > point.at.line);
         match incident.gravity {
-            Some(Mark::Fatal) if is_helper && (went_on || self.succeeded.is_some()) => Fate::Survived,
-            Some(Mark::Fatal | Mark::Suspect) | None if is_helper && is_late => Fate::Harmless,
-            Some(Mark::Fatal) => Fate::Live,
+            Some(Mark::Fatal) if is_helper && went_on => Fate::Survived,
+            Some(Mark::Fatal) if is_late => Fate::Harmless,
             Some(Mark::Failed) if went_on_anew && self.ended_in_order() => Fate::Survived,
             Some(Mark::Failed) if went_on_anew => Fate::Doubtful,
-            Some(Mark::Failed) => Fate::Live,
-            Some(Mark::Raised) if went_on || succeeded => Fate::Survived,
-            Some(Mark::Raised) => Fate::Live,
-            _ if is_shutting_down => Fate::Harmless,
-            _ if went_on || succeeded => Fate::Survived,
+            Some(Mark::Raised) if went_on => Fate::Survived,
+            Some(Mark::Fatal | Mark::Failed | Mark::Raised) => Fate::Live,
+            _ if is_shutting_down || is_late => Fate::Harmless,
+            _ if went_on => Fate::Survived,
             _ if incident.work.is_some_and(is_retried) => Fate::Retried,
-            _ if !is_loud(incident) && self.finished.is_some() && self.ended_in_order() => Fate::Harmless,
+            _ if is_error(incident) => Fate::Live,
+            // Warnings and a program's own output, in a run that has nothing worse.
+            _ if !self.has_errors && is_passed && incident.level.is_some() => Fate::Survived,
+            _ if self.finished.is_some() && self.ended_in_order() && !self.has_live_failure() => Fate::Harmless,
             _ => Fate::Live,
         }
     }
+
+    fn has_live_failure(&self) -> bool {
+        let ends_badly = |&stream: &&'s Stream| {
+            let last = stream
+                .incidents
+                .iter()
+                .rfind(|incident| matches!(incident.gravity, Some(Mark::Fatal | Mark::Failed | Mark::Raised)));
+            last.is_some_and(|incident| self.fate(stream, incident) == Fate::Live)
+        };
+        *self.has_live_failure.get_or_init(|| self.streams.iter().any(ends_badly))
+    }
 }
 
-/// Whether the logger called it trouble, which a program's own output is not.
-fn is_loud(incident: &Incident) -> bool {
-    incident.gravity == Some(Mark::Lost) || incident.level >= Some(Level::Warn)
+fn is_error(incident: &Incident) -> bool {
+    incident.gravity > Some(Mark::Suspect) || incident.level >= Some(Level::Error)
 }

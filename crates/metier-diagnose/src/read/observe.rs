@@ -82,6 +82,7 @@ impl<'r> Observer<'r> {
                         onward: record.onward,
                     });
                 }
+                self.piece.stream.saw(chunk.last_time().map(|time| time.millis));
             }
         }
         self.done.push(self.piece);
@@ -148,6 +149,7 @@ impl<'r> Observer<'r> {
                     captures,
                     depth: (said.link, Reverse(said.offset + offset)),
                     is_continuation: said.offset > 0,
+                    earlier: None,
                 };
                 match target {
                     Target::Section => {
@@ -174,7 +176,10 @@ impl<'r> Observer<'r> {
                     }
 
                     Target::Mark(Mark::Noise) => is_noise = true,
-                    Target::Mark(Mark::Done) => self.piece.stream.work.push((work_key(&captures), true)),
+                    Target::Mark(Mark::Done) => {
+                        self.piece.stream.work.push((work_key(&captures), true));
+                        self.piece.stream.course.note(Mark::Done, at);
+                    }
                     Target::Mark(mark) if mark > Mark::Fatal => self.piece.stream.course.note(mark, at),
                     Target::Mark(mark) => {
                         if mark == Mark::Lost && incident.work.is_none() {
@@ -235,6 +240,10 @@ impl<'r> Observer<'r> {
             return;
         }
         incident.level = (entry.level)();
+        if incident.gravity == Some(Mark::Raised) && incident.level == Some(Level::Warn) {
+            // The program caught it, and logged it as a warning.
+            incident.gravity = Some(Mark::Suspect);
+        }
         if is_bare && incident.level.is_some_and(|level| level < Level::Error) {
             return;
         }

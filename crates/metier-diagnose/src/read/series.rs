@@ -248,6 +248,7 @@ mod tests {
                     captures,
                     depth: Default::default(),
                     is_continuation: false,
+                    earlier: None,
                 };
                 whole.add(&rule, hit.clone());
                 part.add(&rule, hit);

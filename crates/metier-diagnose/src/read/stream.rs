@@ -35,10 +35,12 @@ pub struct Hit {
     pub depth: (u32, Reverse<usize>),
     /// Whether it stands below its record's first line, so that the record's level may not be its own.
     pub is_continuation: bool,
+    /// The rule's other match in the record, nearest to its start.
+    pub earlier: Option<Box<Link>>,
 }
 
-/// An exception in a chain.
-#[derive(Debug)]
+/// A line of a record, such as an exception in a chain.
+#[derive(Clone, Debug)]
 pub struct Link {
     pub line: u64,
     pub text: String,
@@ -64,7 +66,10 @@ impl Incident {
     pub fn add(&mut self, hit: Hit) {
         let rank = |hit: &Hit| (Reverse(hit.captures.0.len()), hit.depth);
         match self.hits.iter_mut().find(|known| known.rule == hit.rule) {
-            Some(known) if rank(&hit) < rank(known) => *known = hit,
+            Some(known) if rank(&hit) < rank(known) => {
+                let Hit { at, text, earlier, .. } = std::mem::replace(known, hit);
+                known.earlier = earlier.or_else(|| Some(Box::new(Link { line: at.line, text })));
+            }
             Some(_) => {}
             None => self.hits.push(hit),
         }
@@ -102,11 +107,13 @@ pub struct Course {
     pub finished: Option<Moment>,
     pub succeeded: Option<Moment>,
     pub stopping: Option<Moment>,
+    pub done: Option<Moment>,
 }
 
 impl Course {
     pub fn note(&mut self, mark: Mark, at: Moment) {
         match mark {
+            Mark::Done => self.done = Some(at),
             Mark::Began => self.began = Some(at),
             Mark::Finished => self.finished = Some(at),
             Mark::Succeeded => self.succeeded = Some(at),
@@ -165,10 +172,14 @@ impl Stream {
         self.started |= next.started;
         self.is_events |= next.is_events;
         next.period.into_iter().flat_map(<[i64; 2]>::from).for_each(|time| self.saw(Some(time)));
-        let Course { began, finished, succeeded, stopping } = next.course;
-        for (mark, at) in
-            [(Mark::Began, began), (Mark::Finished, finished), (Mark::Succeeded, succeeded), (Mark::Stopping, stopping)]
-        {
+        let Course { began, finished, succeeded, stopping, done } = next.course;
+        for (mark, at) in [
+            (Mark::Done, done),
+            (Mark::Began, began),
+            (Mark::Finished, finished),
+            (Mark::Succeeded, succeeded),
+            (Mark::Stopping, stopping),
+        ] {
             at.into_iter().for_each(|at| self.course.note(mark, at));
         }
         next.incidents.into_iter().for_each(|incident| self.keep(incident));

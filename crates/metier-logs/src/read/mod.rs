@@ -1,6 +1,7 @@
 //! Sources to chunks of text, handed to all cores and collected in order.
 
 mod blocks;
+mod jvm;
 mod pool;
 mod source;
 mod tidy;
@@ -13,7 +14,7 @@ pub use source::Source;
 
 use crate::record::{Record, Records, Routine, Skip};
 use crate::time::{Calendar, Day, Stamp};
-use crate::{Error, Level, Prefilter, TimeRange};
+use crate::{Error, Level, Prefilter, Time, TimeRange};
 use blocks::Blocks;
 use pool::Pool;
 use source::Stream;
@@ -65,6 +66,11 @@ impl Chunk<'_> {
             Routine::learn(self.text)
                 .map_or_else(|| Skip::AllBut(literals.positions(self.text).into_iter()), Skip::Routine),
         )
+    }
+
+    /// The time of the last record that has one, among the last few lines.
+    pub fn last_time(&self) -> Option<Time> {
+        self.text.rsplit('\n').take(SAMPLED_LINES).find_map(|line| Record::of_line(&self.file, 0, line).time())
     }
 
     /// Every line, whatever its time, with its number.

@@ -19,6 +19,7 @@ const UNREADABLE: &[(&[u8], &str)] = &[
     (b"BZh9", "unpack it with `bzip2 -dk` first"),
     (b"7z\xbc\xaf", "unpack it with `7z x` first"),
     (b"\x04\x22\x4d\x18", "unpack it with `lz4 -d` first"),
+    (b"ZV\x01", "it is packed with lzf; have Spark use zstd, lz4 or snappy"),
     (b"LPKSHHRH", "export it with `journalctl --file FILE -o short-iso` first"),
 ];
 
@@ -154,6 +155,8 @@ impl Opener<'_, '_> {
             unpacked(&mut flate2::read::MultiGzDecoder::new(whole))
         } else if head.starts_with(b"\x28\xb5\x2f\xfd") {
             unpacked(&mut zstd::Decoder::new(whole).map_err(Error::reading(name))?)
+        } else if let Some(codec) = super::jvm::codec(&head) {
+            unpacked(&mut super::jvm::Decoder::new(whole, codec))
         } else if head.starts_with(b"PK\x03\x04") {
             let mut bytes = Vec::new();
             if whole.take(LARGEST_INNER_ZIP).read_to_end(&mut bytes).map_err(Error::reading(name))? as u64

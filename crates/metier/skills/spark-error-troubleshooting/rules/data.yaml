@@ -11,7 +11,7 @@ rules:
       - 'BadRecordException'
       - 'MALFORMED_AVRO_MESSAGE'
       - 'MALFORMED_PROTOBUF_MESSAGE'
-    explains: [ansi-cast]
+    explains: [ansi-cast, unparsable-date]
     fixes:
       - code: >-
           Read with mode=PERMISSIVE and a _corrupt_record column to find the rows; then mend them, the schema, or
@@ -54,6 +54,12 @@ rules:
       - 'could not verify page integrity'
       - 'not a SequenceFile'
       - 'Not a valid ORC file'
+      - 'is not a valid Parquet file'
+      - 'Invalid postscript'
+      - 'Protocol message contained an invalid tag'
+      - 'CorruptedLogFileException'
+      - 'Parquet magic bytes not found'
+      - 'Expected * values in column chunk'
     unless:
       - 'FileNotFoundException'
       - 'AccessDenied'
@@ -106,6 +112,11 @@ rules:
       - 'AVRO_INCOMPATIBLE_READ_TYPE'
       - 'AvroTypeException'
       - 'IncompatibleSchemaException'
+      - 'PARQUET_CONVERSION_FAILURE'
+      - 'Unable to create Parquet converter'
+      - 'Parquet/Avro schema mismatch'
+      - 'IllegalEvolutionException'
+      - 'Expected instance of group converter'
     fixes:
       - code: Read the files of each type on their own, cast and union them, then rewrite them with one schema.
         zh: 把不同类型的文件分开读取，cast 后合并，再用统一的 schema 重写。
@@ -261,6 +272,14 @@ rules:
       - 'Incorrect string value'
       - 'SQLIntegrityConstraintViolation'
       - 'is not nullable, but got None'
+      - 'invalid byte sequence for encoding'
+      - 'Data truncation: '
+      - 'AVRO_CANNOT_WRITE_NULL_FIELD'
+      - 'Null-value for required field'
+      - 'invalid input syntax for type'
+      - 'RecordTooLargeException'
+      - "Check 'stl_load_errors'"
+    unless: ['for type numeric: *To return NULL instead']
     fixes:
       - code: Filter, fill or de-duplicate those rows before the write, or loosen the column.
         zh: 写入前过滤、填充或去重这些行，或放宽该列的约束。
@@ -335,6 +354,18 @@ rules:
       - 'MalformedInputException'
       - 'AvroRuntimeException'
       - 'Unknown magic byte'
+      - 'SQLSTATE: KD'
+      - 'MALFORMED_CHARACTER_CODING'
+      - 'MALFORMED_VARIANT'
+      - 'InvalidRecordException'
+      - 'WstxParsingException'
+      - 'Unable to parse file'
+      - 'Too many bytes before newline'
+      - 'JsonMappingException'
+      - 'MismatchedInputException'
+      - 'InvalidProtocolBufferException'
+      - 'InvalidSchemaException'
+      - 'ParquetEncodingException'
     fixes:
       - operations: Read the file that the error names on its own, and compare its schema and size with its neighbours'.
         zh: 单独读取报错中的文件，并与同目录的文件对比 schema 和大小。
@@ -347,6 +378,13 @@ rules:
     title_zh: 任务中的代码遇到了无法解析的值{% if text %}：{{ text }}{% endif %}
     match:
       - 'NumberFormatException: For input string: {text...}'
+      - 'ClassCastException: *java.lang.* cannot be cast to'
+      - 'ClassCastException: *UTF8String'
+      - 'scala.MatchError'
+      - 'java.lang.ArrayIndexOutOfBoundsException'
+      - 'StringIndexOutOfBoundsException'
+      - 'Encountered null while assembling'
+      - 'Unseen label:'
       - 'java.lang.NumberFormatException'
       - 'USER_RAISED_EXCEPTION'
     with: ['Lost task ', 'Exception in task ']

@@ -119,6 +119,11 @@ rules:
       - 'MULTIPLE_DATA_SOURCES'
       - 'ServiceConfigurationError'
       - 'Invalid signature file digest'
+      - 'NoSuchMethodException'
+      - 'loader constraint violation'
+      - 'MutableURLClassLoader @*; * is in unnamed module of loader'
+      - 'ChildFirstURLClassLoader @*; * is in unnamed module of loader'
+      - 'Detected both log4j-over-slf4j'
     fixes:
       - code: >-
           Build against the versions that Spark{% if version %} {{ version }}{% endif %} ships, or shade yours;
@@ -204,6 +209,8 @@ rules:
       - 'an integer is required (got type bytes)'
       - 'code() argument '
       - 'code expected at'
+      - 'ContextualVersionConflict'
+      - 'Descriptors cannot * created directly'
     unless: ['No module named', 'must be installed']
     explains: [python-pickling, python-unpickling, python-worker-crash]
     fixes:
@@ -346,3 +353,29 @@ rules:
       Traceback (most recent call last):
         File "job.py", line 14, in <module>
       RuntimeError: Java gateway process exited before sending its port number
+
+  - id: arrow-format-mismatch
+    title: PyArrow 0.15 or later writes a format that Spark 2 can't read
+    title_zh: PyArrow 0.15 及以上写出的格式 Spark 2 无法读取
+    match: ['java.lang.IllegalArgumentException']
+    with: ['MessageSerializer.readMessage']
+    fixes:
+      - config: Set ARROW_PRE_0_15_IPC_FORMAT=1 on the driver and in spark.executorEnv, or pin pyarrow to 0.14.
+        zh: 在 driver 和 spark.executorEnv 中设置 ARROW_PRE_0_15_IPC_FORMAT=1，或把 pyarrow 固定为 0.14。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.IllegalArgumentException
+      	at java.nio.ByteBuffer.allocate(ByteBuffer.java:334)
+      	at org.apache.arrow.vector.ipc.message.MessageSerializer.readMessage(MessageSerializer.java:543)
+
+  - id: class-init-failed
+    role: broad
+    title: The class {{ class }} failed to initialise earlier in that JVM
+    title_zh: 类 {{ class }} 此前在该 JVM 中初始化失败
+    match: ['Could not initialize class {class}']
+    fixes:
+      - operations: >-
+          Find the first ExceptionInInitializerError in that process's log: usually a library clash, a native library,
+          or driver-only state in an object.
+        zh: 在该进程日志中找到第一个 ExceptionInInitializerError：通常是依赖冲突、本地库问题，或 object 中用了仅 driver 才有的状态。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.NoClassDefFoundError: Could not initialize class com.example.Rates$

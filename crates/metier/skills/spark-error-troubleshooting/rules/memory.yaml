@@ -1,5 +1,5 @@
 family: memory
-explains: [executor-lost, executor-killed, heartbeat-timeout, fetch-failed, shuffle-output-missing, task-result-lost, driver-gone, too-many-executor-failures, rpc-timeout, retry-finds-file, shuffle-connection-lost, nodes-excluded, checkpoint-block-lost]
+explains: [executor-lost, executor-killed, heartbeat-timeout, fetch-failed, shuffle-output-missing, task-result-lost, driver-gone, too-many-executor-failures, rpc-timeout, executor-terminated, container-exit-143, executor-exit-3, long-gc-pauses, retry-finds-file, shuffle-connection-lost, nodes-excluded, checkpoint-block-lost]
 rules:
   - id: executor-heap-oom
     title: "{{ 'The driver, which runs the tasks in local mode,' if is_local else 'An executor' }} ran out of heap"
@@ -15,7 +15,6 @@ rules:
       - 'Executor task launch'
       - 'TaskRunner.run'
       - 'Terminating due to'
-      - 'kill -9 %p'
       - 'stdout writer for'
       - 'Aborting task'
       - 'Executor:'
@@ -86,7 +85,7 @@ rules:
     title: A JVM ran out of heap
     title_zh: JVM 堆内存耗尽
     match: ['java.lang.OutOfMemoryError']
-    unless: ['native thread', {re: '[+-]XX:.*java\.lang\.OutOfMemoryError'}]
+    unless: ['native thread']
     explains: [executor-oom-exit, page-allocation-fails]
     fixes:
       - config: Raise spark.executor.memory if this is an executor's log, and spark.driver.memory if it is the driver's.
@@ -222,6 +221,8 @@ rules:
       - 'likely due to GC'
       - 'driver ran out of memory'
       - 'exit code 137 (SIGKILL: Killed)'
+      - 'DRIVER_OUT_OF_MEMORY'
+      - 'exited with exit code 137 (SIGKILL'
     fixes:
       - operations: Choose a worker or driver type with more memory, such as G.2X in place of G.1X on Glue.
         zh: 改用内存更大的 worker 或 driver 规格，例如 Glue 上从 G.1X 换成 G.2X。
@@ -302,6 +303,9 @@ rules:
       - 'No enough memory for aggregation'
       - 'AGGREGATE_OUT_OF_MEMORY'
       - 'POINTER_ARRAY_OUT_OF_MEMORY'
+      - "Can't acquire {bytes} bytes memory"
+      - 'error while calling spill()'
+      - 'SPILL_OUT_OF_MEMORY'
     explains: [heap-oom, page-allocation-fails]
     fixes:
       - config: >-
@@ -338,7 +342,8 @@ rules:
     title: 'The heap is full: Spark retries page allocations without end, often while building a broadcast table'
     title_zh: 堆已占满：Spark 反复重试分配内存页，常见于构建广播表时
     match: ['Failed to allocate a page (']
-    when: count >= 3
+    when: count >= 3 and not (last_success and last_success > last_time)
+    lasting: true
     fixes:
       - code: If a join broadcasts a large table, remove the hint or set spark.sql.autoBroadcastJoinThreshold=-1.
         zh: 如果 join 在广播大表，去掉提示或设置 spark.sql.autoBroadcastJoinThreshold=-1。
@@ -354,7 +359,12 @@ rules:
   - id: direct-memory
     title: Direct (off-heap) buffers ran out
     title_zh: 直接内存（堆外缓冲区）耗尽
-    match: ['OutOfDirectMemoryError', 'Direct buffer memory', 'arrow.memory.OutOfMemoryException']
+    match:
+      - 'OutOfDirectMemoryError'
+      - 'Direct buffer memory'
+      - 'arrow.memory.OutOfMemoryException'
+      - 'Memory was leaked by query'
+      - 'Failure allocating buffer'
     explains: [heap-oom, executor-heap-oom, shuffle-connection-lost]
     fixes:
       - config: >-
@@ -390,6 +400,10 @@ rules:
       - 'OversizedAllocationException'
       - 'COLLECTION_SIZE_LIMIT_EXCEEDED'
       - 'Cannot allocate a page with more than'
+      - 'integer overflow: *BufferHolder'
+      - 'exceeding the array size limit'
+      - 'UTF16 String size is'
+      - 'Encountered size overflow'
     explains: [heap-oom, executor-heap-oom, execution-memory-exhausted]
     fixes:
       - code: >-
@@ -459,7 +473,14 @@ rules:
     role: symptom
     title: A container was killed (exit code 137), most often for its memory
     title_zh: 容器被杀（退出码 137），最常见的原因是内存超限
-    match: ['Exit code is 137', 'Exit status: 137', 'exit code 137(SIGKILL', 'non-zero exit code 137', 'exitCode: 137']
+    match:
+      - 'Exit code is 137'
+      - 'Exit status: 137'
+      - 'exit code 137(SIGKILL'
+      - 'non-zero exit code 137'
+      - 'exitCode: 137'
+      - 'User application exited with status 137'
+      - 'exited with exit code 137'
     explains: [executor-lost, executor-killed, fetch-failed, shuffle-output-missing, too-many-executor-failures]
     fixes:
       - config: >-
@@ -488,7 +509,7 @@ rules:
     role: symptom
     title: An executor stopped sending heartbeats, most often in long garbage collection
     title_zh: Executor 心跳超时，最常见的原因是长时间 GC
-    match: ['Executor heartbeat timed out', 'with no recent heartbeats']
+    match: ['Executor heartbeat timed out', 'with no recent heartbeats', 'unable to send heartbeats to driver']
     explains: [executor-lost, fetch-failed, shuffle-output-missing, container-exit-137, executor-killed]
     fixes:
       - config: >-
@@ -529,3 +550,52 @@ rules:
       Traceback (most recent call last):
         File "job.py", line 14, in <module>
       py4j.protocol.Py4JNetworkError: Answer from Java side is empty
+
+  - id: container-exit-143
+    role: symptom
+    title: A container was told to stop (exit code 143), which on YARN most often follows an OutOfMemoryError
+    title_zh: 容器收到终止信号（退出码 143），在 YARN 上最常见于 OutOfMemoryError 之后
+    match: ['Exit status: 143']
+    unless: ['killed by the ApplicationMaster']
+    explains: [executor-lost, too-many-executor-failures]
+    fixes:
+      - config: If the executor's stdout shows an OutOfMemoryError, raise spark.executor.memory.
+        zh: 如果 executor 的 stdout 中有 OutOfMemoryError，调大 spark.executor.memory。
+    sample: |
+      25/03/04 02:11:09 ERROR YarnScheduler: Lost executor 4 on worker-2: Container from a bad node. Exit status: 143. Diagnostics: Container killed on request. Exit code is 143
+
+  - id: executor-exit-3
+    role: symptom
+    title: An executor exited with code 3, as a JVM does under -XX:+ExitOnOutOfMemoryError
+    title_zh: Executor 以退出码 3 退出，这是 JVM 在 -XX:+ExitOnOutOfMemoryError 下的行为
+    match: [{re: 'Command exited with code 3\b'}, 'exited with exit code 3(']
+    explains: [executor-lost, fetch-failed, shuffle-output-missing, shuffle-connection-lost, too-many-executor-failures]
+    fixes:
+      - config: >-
+          If its log ends in an OutOfMemoryError, {% if heap %}set {{ heap_key }}={{ (heap * 2)|jvm_size }} (now {{
+          heap|size }}){% else %}raise spark.executor.memory{% endif %}.
+        zh: 如果它的日志以 OutOfMemoryError 结尾，{% if heap %}设置 {{ heap_key }}={{ (heap * 2)|jvm_size }}（当前 {{ heap|size }}）{% else %}调大 spark.executor.memory{% endif %}。
+    sample: |
+      25/03/04 02:11:09 ERROR TaskSchedulerImpl: Lost executor 1 on worker-2: Command exited with code 3
+
+  - id: long-gc-pauses
+    title: A JVM stood still in full garbage collections, for up to {{ max|duration }}
+    title_zh: JVM 因 Full GC 长时间停顿，最长 {{ max|duration }}
+    match:
+      - {re: '\[Full GC .*, (?<pause>[\d.]+ secs)\]'}
+      - 'Pause Full *M) {pause}'
+      - '(eg GC): pause of approximately {pause}'
+    unless: ['No GCs detected']
+    where: pause >= 10000
+    value: pause
+    when: count >= 2 and not (last_success and last_time and last_success > last_time)
+    lasting: true
+    explains: [shuffle-connection-lost]
+    fixes:
+      - config: >-
+          The heap is nearly full: raise spark.executor.memory or spark.driver.memory, whichever logs this, or cache
+          less.
+        zh: 堆接近占满：调大打印此日志一方的 spark.executor.memory 或 spark.driver.memory，或减少缓存。
+    sample: |
+      [Full GC (Ergonomics) 7281M->7190M(7424M), 41.2210041 secs]
+      [Full GC (Ergonomics) 7290M->7204M(7424M), 58.0127733 secs]

@@ -4,8 +4,18 @@ rules:
     role: broad
     title: Python code on an executor raised {{ error or 'an exception' }}
     title_zh: Executor 上的 Python 代码抛出了 {{ error or '异常' }}
-    match: ['PythonException', 'thrown from the Python worker', 'PYTHON_EXCEPTION']
-    with: [{re: '^(?<error>[A-Za-z_][\w.]*(?:Error|Warning|Iteration)(?:: .*)?)$'}, 'PythonException', 'Python worker']
+    match:
+      - 'PythonException'
+      - 'thrown from the Python worker'
+      - 'PYTHON_EXCEPTION'
+      - 'PYTHON_DATA_SOURCE_ERROR'
+      - 'An exception was raised by the Python Proxy'
+      - 'FOREACH_BATCH_USER_FUNCTION_ERROR'
+    with:
+      - {re: '^(?<error>[A-Za-z_][\w.]*(?:Error|Warning|Iteration)(?:: .*)?)$'}
+      - 'PythonException'
+      - 'Python worker'
+      - 'Traceback'
     explains: [python-driver-error, udf-failed, bad-value-in-code]
     fixes:
       - code: Mend the function at the traceback's last frame; it must cope with None and with malformed rows.
@@ -42,10 +52,12 @@ rules:
         File "job.py", line 9, in clean
       AttributeError: 'NoneType' object has no attribute '_jvm'
 
+  # The runner also logs this when it is stopped for an error in the JVM.
   - id: python-worker-crash
     title: 'A Python worker died without an exception: killed, or crashed in native code'
     title_zh: Python worker 没有抛异常就退出了：被杀，或在本地代码中崩溃
-    match: ['Python worker exited unexpectedly']
+    match: ['Python worker exited unexpectedly', 'Python process exited unexpectedly', 'UDF_PYSPARK_ERROR']
+    unless: ['Runner: Python worker exited', 'caused by a prior exception']
     fixes:
       - config: Set spark.python.worker.faulthandler.enabled=true to see where it crashes.
         zh: 设置 spark.python.worker.faulthandler.enabled=true 以查看崩溃位置。
@@ -82,6 +94,9 @@ rules:
       - 'No port number in pyspark.daemon'
       - 'Bad data in pyspark.daemon'
       - 'Python worker process terminated due to idle timeout'
+      - 'could not open socket'
+      - 'CANNOT_OPEN_SOCKET'
+      - 'EOFException occurred while reading the port number'
     fixes:
       - config: Set PYSPARK_PYTHON to the full path of a working interpreter that prints nothing when it starts.
         zh: 把 PYSPARK_PYTHON 设为可用解释器的完整路径，且它启动时不能有任何输出。
@@ -163,8 +178,11 @@ rules:
     role: broad
     title: 'The Python program raised {{ name }}Error{% if reason %}: {{ reason }}{% endif %}'
     title_zh: Python 程序抛出了 {{ name }}Error{% if reason %}：{{ reason }}{% endif %}
-    match: ['^{name}Error: {reason...}', {re: '^(?<name>Assertion|NotImplemented)Error$'}]
-    with: ['File "', 'Traceback (most recent']
+    match:
+      - '^{name}Error: {reason...}'
+      - 'Error Category: *; {name}Error: {reason...}'
+      - {re: '^(?<name>Assertion|NotImplemented)Error$'}
+    with: ['File "', 'Traceback (most recent', 'Error Category:']
     unless: ['Py4JJavaError', 'exceptions.captured.', 'pyspark.sql.utils.']
     where: "'java.' not in name and 'py4j' not in name"
     fixes:
@@ -174,3 +192,18 @@ rules:
       Traceback (most recent call last):
         File "job.py", line 14, in <module>
       NameError: name 'run_date' is not defined
+
+  - id: python-driver-exception
+    role: broad
+    title: 'The Python program raised an exception{% if reason %}: {{ reason }}{% endif %}'
+    title_zh: Python 程序抛出了异常{% if reason %}：{{ reason }}{% endif %}
+    match: ['^Exception: {reason...}']
+    with: ['File "']
+    unless: ['Py4JJavaError', 'exceptions.captured.', 'pyspark.sql.utils.', 'PythonException', 'Java gateway process']
+    fixes:
+      - code: Mend the line in the traceback's last frame of your own code.
+        zh: 修改 traceback 中属于自己代码的最后一帧。
+    sample: |
+      Traceback (most recent call last):
+        File "job.py", line 14, in <module>
+      Exception: no partition for 2025-03-04

@@ -1,5 +1,5 @@
 family: resource
-explains: [executor-lost, executor-killed, container-exit-137, heartbeat-timeout, fetch-failed, shuffle-output-missing, shuffle-connection-lost, too-many-executor-failures, no-resources-offered, rpc-timeout]
+explains: [executor-lost, executor-killed, container-exit-137, heartbeat-timeout, fetch-failed, shuffle-output-missing, shuffle-connection-lost, too-many-executor-failures, no-resources-offered, rpc-timeout, executor-terminated, container-exit-143, manager-error]
 rules:
   - id: no-resources-offered
     role: symptom
@@ -28,6 +28,8 @@ rules:
       - 'InvalidResourceRequestException'
       - 'requires more resource than any of Workers'
       - 'usage per Container is'
+      - 'is greater than the maximum allowed allocation'
+      - 'must be less than or equal to cpu limit'
     fixes:
       - config: >-
           Lower spark.executor.memory{% if limit %} to {{ (limit|number * 0.85)|int }}m{% endif %} or the cores, so
@@ -123,6 +125,12 @@ rules:
       - 'SPOT_INSTANCE_TERMINATION'
       - 'Reason: worker lost'
       - 'instances were terminated due to'
+      - 'SPOT_INSTANCE_RECLAIMED'
+      - 'Node was decommissioned'
+      - 'is decommissioned after'
+      - 'TerminationByKubelet'
+      - 'DeletionByTaintManager'
+      - 'Spot Task interrupted'
     explains: [pod-deleted, shuffle-service-unreachable, checkpoint-block-lost]
     fixes:
       - operations: >-
@@ -224,6 +232,11 @@ rules:
       - 'InsufficientFreeAddresses'
       - 'ServiceQuotaExceededException'
       - 'Exceeded maximum concurrent'
+      - 'INSTANCE_POOL_MAX_CAPACITY'
+      - 'AZURE_QUOTA_EXCEEDED'
+      - 'ZONE_RESOURCE_POOL_EXHAUSTED'
+      - 'AWS_INSUFFICIENT_'
+      - "Insufficient 'CPUS' quota"
     fixes:
       - operations: Use another instance type, zone or subnet, run fewer jobs at once, or have the quota raised.
         zh: 更换机型、可用区或子网，减少同时运行的作业，或申请提高配额。
@@ -290,6 +303,10 @@ rules:
       - 'Application is killed by ResourceManager as it has exceeded'
       - 'active on the node longer than the specified deadline'
       - 'Kill application application_'
+      - 'reason: DeadlineExceeded'
+      - 'Final app status: KILLED'
+      - 'final status: KILLED'
+      - 'Run timed out'
     fixes:
       - operations: >-
           The ResourceManager's or scheduler's audit log says who; if it was a time limit, raise it or speed the job
@@ -395,12 +412,45 @@ rules:
     sample: |
       25/03/04 02:11:09 INFO ApplicationMaster: Final app status: FAILED, exitCode: 11, (reason: Max number of executor failures (6) reached)
 
-  - id: executor-lost
+  - id: executor-terminated
     role: symptom
-    title: An executor was lost
-    title_zh: Executor 丢失
-    match: ['ExecutorLostFailure', 'Lost executor {id} on ', 'Container marked as failed', 'Container from a bad node']
-    unless: ['killed by driver', 'Executor killed by driver', 'has been idle']
-    explains: [too-many-executor-failures, nodes-excluded, retry-finds-file]
+    title: An executor was stopped from outside (SIGTERM)
+    title_zh: Executor 被外部终止（SIGTERM）
+    match: ['Command exited with code 143', 'exited with exit code 143']
+    explains: [executor-lost, too-many-executor-failures]
+    fixes:
+      - operations: The log of its worker or node says who sent the signal.
+        zh: 其 worker 或节点的日志会记录信号来源。
     sample: |
-      25/03/04 02:11:09 ERROR TaskSchedulerImpl: Lost executor 1 on worker-2: Remote RPC client disassociated.
+      25/03/04 02:11:09 ERROR TaskSchedulerImpl: Lost executor 0 on worker-1: Command exited with code 143
+
+  - id: driver-unreachable
+    title: Executors can't reach the driver, so they never register
+    title_zh: Executor 连不上 driver，无法注册
+    match: ['Failed to connect to ', 'UnknownHostException', 'Cannot register with driver']
+    with:
+      - 'CoarseGrainedExecutorBackend$.run'
+      - 'CoarseGrainedExecutorBackend$.main'
+      - 'KubernetesExecutorBackend'
+      - 'Cannot register with driver'
+    when: not task_time and not executor_task_done
+    fixes:
+      - config: >-
+          Set spark.driver.host to a name that the nodes resolve, and open spark.driver.port and
+          spark.blockManager.port.
+        zh: 把 spark.driver.host 设为节点可解析的地址，并放通 spark.driver.port 和 spark.blockManager.port。
+    sample: |
+      Exception in thread "main" java.lang.reflect.UndeclaredThrowableException
+      	at org.apache.spark.executor.CoarseGrainedExecutorBackend$.run(CoarseGrainedExecutorBackend.scala:419)
+      Caused by: java.io.IOException: Failed to connect to laptop.local:40213
+
+  - id: manager-error
+    role: broad
+    title: The cluster manager refused a request
+    title_zh: 集群管理器拒绝了请求
+    match: ['KubernetesClientException', 'hadoop.yarn.exceptions.', 'External scheduler cannot be instantiated']
+    fixes:
+      - operations: Check the manager's address and certificates, and read its own events or log for the reason.
+        zh: 检查管理器的地址和证书，并从它自己的事件或日志中查找原因。
+    sample: |
+      Exception in thread "main" io.fabric8.kubernetes.client.KubernetesClientException: Operation: [create] for kind: [Pod] in namespace: [batch] failed.

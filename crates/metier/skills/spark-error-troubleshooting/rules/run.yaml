@@ -22,6 +22,8 @@ course:
     - 'times; aborting job'
     - 'Job {job} failed: *, took '
     - 'Aborting job {job}'
+    - 'Error running job streaming job'
+    - 'Error executing query'
     - 'User Code Stack Trace'
     - '"Result":"JobFailed"'
     - '"SparkListenerSQLExecutionEnd*"errorMessage":"{word} '
@@ -30,8 +32,13 @@ course:
   done: ['Finished task {task}.* in stage {stage} ']
   suspect: ['Exception', 'Error:']
   began: ['Starting job: ', 'Got map stage job', '"SparkListenerJobStart"']
-  finished: ['Job {job} finished: *, took ', 'Map stage job {job} finished', '"Result":"JobSucceeded"']
-  succeeded: ['Final app status: SUCCEEDED', 'final status: SUCCEEDED', 'phase: Succeeded']
+  finished:
+    - 'Job {job} finished: '
+    - 'Map stage job {job} finished'
+    - 'Write Job {job} committed.'
+    - 'Streaming query made progress'
+    - '"Result":"JobSucceeded"'
+  succeeded: ['Final app status: SUCCEEDED', 'final status: SUCCEEDED', 'phase: Succeeded', 'Job run succeeded']
   stopping:
     - 'Invoking stop() from shutdown hook'
     - 'SparkContext is stopping with'
@@ -59,6 +66,12 @@ course:
     - 'Failed to load implementation from'
     - 'Whole-stage codegen disabled for plan'
     - 'falling back to interpreter mode'
+    - 'CodeGenerator: failed to compile'
+    - 'attempted Arrow optimization'
+    - 'Retrying task after failure'
+    - 'Trying to failover'
+    - 'Failed to connect to the MetaStore Server'
+    - 'Failed to delete: '
     - '"SparkListenerJobStart"'
   # Rows that show() printed, and command lines with options such as -XX:OnOutOfMemoryError.
   ignore: ['^|*|', '^Spark Executor Command:', '/bin/java -server']
@@ -161,3 +174,17 @@ rules:
     unless: ['Issue communicating with driver in heartbeater']
     sample: |
       Exception in thread "main" org.apache.spark.rpc.RpcTimeoutException: Cannot receive any reply in 120 seconds.
+
+  - id: executor-lost
+    role: symptom
+    title: 'An executor was lost{% if reason %}: {{ reason }}{% endif %}'
+    title_zh: Executor 丢失{% if reason %}：{{ reason }}{% endif %}
+    match:
+      - 'Lost executor {id} on {machine}: {reason...}'
+      - 'ExecutorLostFailure'
+      - 'Container marked as failed'
+      - 'Container from a bad node'
+    unless: ['killed by driver', 'Executor killed by driver', 'has been idle']
+    explains: [too-many-executor-failures, nodes-excluded, retry-finds-file, fetch-failed, shuffle-output-missing, shuffle-connection-lost]
+    sample: |
+      25/03/04 02:11:09 ERROR TaskSchedulerImpl: Lost executor 1 on worker-2: Remote RPC client disassociated.

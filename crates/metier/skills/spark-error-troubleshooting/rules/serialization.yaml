@@ -58,6 +58,13 @@ rules:
       - 'UDTF_SERIALIZATION_ERROR'
       - 'Could not serialize broadcast'
       - 'STREAMING_CONNECT_SERIALIZATION_ERROR'
+      - 'maximum recursion depth exceeded while pickling'
+      - 'Could not pickle object'
+      - 'cannot be pickled'
+      - 'cannot serialize a string larger than'
+      - 'can not serialize object larger than'
+      - 'cannot serialize a bytes object larger than'
+      - 'Pickling client objects'
     fixes:
       - code: >-
           Create connections, clients, locks and files inside the function, once a partition (mapPartitions,
@@ -174,6 +181,11 @@ rules:
       - 'no valid constructor'
       - 'InvalidObjectException'
       - 'unread block data'
+      - 'InvalidClassException'
+      - 'Unable to find class: '
+      - 'SerializationException'
+      - 'Exception while deserializing and fetching task'
+      - 'Invalid lambda deserialization'
     fixes:
       - code: >-
           The serialisation trace names the field: make it a plain serialisable type, or register a serializer for it.

@@ -10,7 +10,8 @@ rules:
       - 'FetchFailed(BlockManagerId'
       - 'due to a fetch failure'
       - 'Failed to get block(s) from'
-      - 'Exception while beginning fetch'
+      - 'Failed to fetch block shuffle_'
+      - 'Failed to fetch remote block'
     fixes:
       - config: >-
           Set spark.shuffle.io.maxRetries=10 (now {{ conf['spark.shuffle.io.maxRetries'] }}) and
@@ -74,6 +75,9 @@ rules:
       - 'Connection from * closed'
       - 'Connecting to * timed out'
       - 'has been quiet for'
+      - 'Failed to send RPC'
+      - 'ClosedChannelException'
+      - 'UnknownHostException'
     with: ['FetchFailed', 'outstanding', 'Failed to get block']
     explains: [fetch-failed]
     fixes:
@@ -118,6 +122,8 @@ rules:
       - 'Stream ended prematurely'
       - 'PARSING_ERROR(2)'
       - 'Data corruption detected'
+      - 'checksum verification failed'
+      - 'ZstdIOException'
     with: ['FetchFailed', 'shuffle', 'UnsafeSorterSpillReader', 'LZ4BlockInputStream']
     explains: [fetch-failed, corrupt-compressed-file]
     fixes:
@@ -148,7 +154,7 @@ rules:
   - id: executor-not-registered
     title: The shuffle service forgot an executor, as it does after a restart
     title_zh: Shuffle 服务丢失了 executor 的注册信息，通常发生在重启之后
-    match: ['Executor is not registered', "Can't find an application with id", 'Requested executor is not registered']
+    match: ['Exception: Executor is not registered']
     explains: [shuffle-connection-lost]
     fixes:
       - operations: Find why the NodeManager restarted, and set yarn.nodemanager.recovery.enabled=true.

@@ -1,6 +1,6 @@
 # Skew logs no warning, so these rules reason on the figures of tasks, which slow-jobs.yaml collects.
 family: skew
-explains: [executor-heap-oom, heap-oom, executor-oom-exit, execution-memory-exhausted, container-over-limit, pod-oom-killed, container-exit-137, heartbeat-timeout, shuffle-block-too-large, value-over-2gb, heavy-spill, executor-lost]
+explains: [executor-heap-oom, heap-oom, executor-oom-exit, execution-memory-exhausted, container-over-limit, pod-oom-killed, container-exit-137, heartbeat-timeout, shuffle-block-too-large, value-over-2gb, heavy-spill, executor-lost, container-exit-143, long-gc-pauses, native-engine-memory, stuck-at-the-end]
 rules:
   - id: skewed-data
     title: >-
@@ -27,12 +27,15 @@ rules:
 
   # The first tasks of a JVM are slow too, but they don't end last. Where events show even input, it is no skew.
   - id: straggler
-    title: One task of stage {{ stage }} took {{ max|duration }}, against a median of {{ median|duration }}
-    title_zh: Stage {{ stage }} 的一个任务耗时 {{ max|duration }}，而中位数是 {{ median|duration }}
+    title: >-
+      One task of stage {{ stage }} took {{ max|duration }}, against {{ (median if max >= 8 * median else
+      min)|duration }} for others
+    title_zh: Stage {{ stage }} 的一个任务耗时 {{ max|duration }}，而其他任务约 {{ (median if max >= 8 * median else min)|duration }}
     from: task-time
     when: >-
-      count >= 3 and max >= 8 * median and (max >= 60000 or (max >= 4000 and count >= 4 and last >= max / 2)) and not
-      (task_records.median > 0 and task_records.max < 2 * task_records.median)
+      ((count >= 3 and max >= 8 * median and (max >= 60000 or (max >= 4000 and count >= 4 and last >= max / 2))) or
+      (stage_progress.all|number|default(0) >= 10 * count and max >= 120000 and max >= 20 * min and last == max)) and
+      not (task_records.median > 0 and task_records.max < 2 * task_records.median)
     fixes:
       - code: >-
           Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
@@ -77,8 +80,8 @@ rules:
     value: times
     lasting: true
     when: >-
-      max >= 20 and spilling_tasks.count > 0 and spilling_tasks.count <= count * 1.5 and (executor_task_done or
-      task_time)
+      max >= 10 and spilling_tasks.count > 0 and spilling_tasks.count <= count * 1.5 and (executor_task_done or
+      task_time or one_key_buffered)
     fixes:
       - code: >-
           Count rows by the join, group or window key. Filter out or handle null and default keys, or salt the hot
@@ -104,3 +107,70 @@ rules:
     sample: |
       25/03/04 02:11:09 WARN WindowExec: No Partition Defined for Window operation! Moving all data to a single partition
       25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.OutOfMemoryError: Java heap space
+
+  - id: stuck-at-the-end
+    title: >-
+      Stage {{ stage }} has stood at {{ done }} of {{ all }} tasks for {{ (log_end - last_time)|duration }}, while the
+      others took {{ task_time.median|duration }}
+    title_zh: Stage {{ stage }} 停在 {{ done }}/{{ all }} 已有 {{ (log_end - last_time)|duration }}，而其他任务只用了 {{ task_time.median|duration }}
+    from: stage-progress
+    when: >-
+      max >= 0.95 and max < 1 and log_end - last_time >= [10 * task_time.median, 300000]|max and not (last_success and
+      last_success >= last_time)
+    fixes:
+      - code: >-
+          Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
+          broadcast the small side.
+        zh: 按 join 或分组的 key 统计行数。过滤或单独处理 null 和默认值，对热点 key 加盐，或广播小表。
+      - config: '{{ skew_settings }}'
+        zh: '{{ skew_settings_zh }}'
+    sample: |
+      25/03/04 02:11:09 INFO TaskSetManager: Finished task 8.0 in stage 2.0 (TID 40) in 9000 ms on worker-1 (executor 2) (199/200)
+      25/03/04 03:20:00 INFO BlockManagerInfo: Removed broadcast_4_piece0 on worker-1:40021 in memory
+
+  - id: progress-bar-stuck
+    role: symptom
+    title: The progress bar of stage {{ stage }} stays at {{ done }} of {{ all }} tasks
+    title_zh: Stage {{ stage }} 的进度条一直停在 {{ done }}/{{ all }}
+    match: ['[Stage {stage}:*({done} + {running}) / {all}]']
+    where: done / all >= 0.95
+    by: [stage, done]
+    when: count >= 3
+    lasting: true
+    explains: [executor-heap-oom, container-over-limit, execution-memory-exhausted]
+    fixes:
+      - code: >-
+          Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
+          broadcast the small side.
+        zh: 按 join 或分组的 key 统计行数。过滤或单独处理 null 和默认值，对热点 key 加盐，或广播小表。
+      - config: '{{ skew_settings }}'
+        zh: '{{ skew_settings_zh }}'
+    sample: |
+      [Stage 7:=====================>(199 + 1) / 200]
+      [Stage 7:=====================>(199 + 1) / 200]
+      [Stage 7:=====================>(199 + 1) / 200]
+
+  - id: one-task-fetches-most
+    title: One task fetched {{ max|size }} of shuffle data, where others fetched {{ min|size }}
+    title_zh: 一个任务拉取了 {{ max|size }} 的 shuffle 数据，而其他任务只有 {{ min|size }}
+    match: ['Getting {blocks} ({size...}) non-empty blocks']
+    value: size
+    lasting: true
+    when: >-
+      max >= '2 GiB'|number and max >= 0.8 * total and count >= 2 and min > 0 and max >= 20 * min and (spilling_tasks
+      or heap_oom or shuffle_block_too_large)
+    fixes:
+      - code: >-
+          Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
+          broadcast the small side.
+        zh: 按 join 或分组的 key 统计行数。过滤或单独处理 null 和默认值，对热点 key 加盐，或广播小表。
+      - config: '{{ skew_settings }}'
+        zh: '{{ skew_settings_zh }}'
+    sample: |
+      25/03/04 02:11:09 INFO ShuffleBlockFetcherIterator: Getting 400 (21.3 MiB) non-empty blocks including 8 (0.4 MiB) local
+      25/03/04 02:11:09 INFO ShuffleBlockFetcherIterator: Getting 400 (38.9 GiB) non-empty blocks including 8 (0.7 GiB) local
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.OutOfMemoryError: Java heap space
+
+  - id: one-key-buffered
+    role: sign
+    match: ['Reached spill threshold of']

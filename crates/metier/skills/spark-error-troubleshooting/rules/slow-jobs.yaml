@@ -38,8 +38,8 @@ rules:
     sum: [gc, spilled]
 
   - id: heavy-gc
-    title: Stage {{ stage }} spent {{ (100 * sums.gc / total)|int }}% of its time in garbage collection
-    title_zh: Stage {{ stage }} 有 {{ (100 * sums.gc / total)|int }}% 的时间花在 GC 上
+    title: Stage {{ stage }} spent {{ [100 * sums.gc / total, 100]|min|int }}% of its time in garbage collection
+    title_zh: Stage {{ stage }} 有 {{ [100 * sums.gc / total, 100]|min|int }}% 的时间花在 GC 上
     family: memory
     from: task-run
     when: sums.gc >= 10000 and sums.gc >= 0.25 * total
@@ -55,9 +55,9 @@ rules:
   - id: some-gc
     role: note
     title: >-
-      Stage {{ stage }} spent {{ (100 * sums.gc / total)|int }}% of its time in garbage collection; more heap would
-      speed it up
-    title_zh: Stage {{ stage }} 有 {{ (100 * sums.gc / total)|int }}% 的时间花在 GC 上；加大堆可以提速
+      Stage {{ stage }} spent {{ [100 * sums.gc / total, 100]|min|int }}% of its time in garbage collection; more heap
+      would speed it up
+    title_zh: Stage {{ stage }} 有 {{ [100 * sums.gc / total, 100]|min|int }}% 的时间花在 GC 上；加大堆可以提速
     from: task-run
     when: sums.gc >= 1000 and sums.gc >= 0.1 * total and not (sums.gc >= 10000 and sums.gc >= 0.25 * total)
     sample: |

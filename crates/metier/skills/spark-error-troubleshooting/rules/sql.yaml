@@ -198,6 +198,8 @@ rules:
       - '[CAST_INVALID_INPUT] The value {text...} of the type'
       - 'CAST_INVALID_INPUT'
       - 'invalid input syntax for type numeric'
+      - 'CONVERSION_INVALID_INPUT'
+      - 'INVALID_VARIANT_CAST'
     explains: [bad-value-in-code]
     fixes:
       - code: Use try_cast, or parse with the value's real format, and count the rows that become NULL.
@@ -329,6 +331,17 @@ rules:
       - 'SQLSTATE: 0A'
       - 'SQLSyntaxErrorException'
       - 'UNSUPPORTED_FEATURE'
+      - 'SQLSTATE: 22'
+      - 'SQLSTATE: 21'
+      - '[INTERNAL_ERROR] The Spark SQL phase'
+      - 'Cannot evaluate expression'
+      - "Couldn't find * in ["
+      - 'Cannot generate code for expression'
+      - 'TreeNodeException: Binding attribute'
+      - 'PSQLException: ERROR: syntax error'
+      - 'PSQLException: ERROR: relation'
+      - 'ORA-00942'
+      - 'SemanticException'
     fixes:
       - code: Mend the expression that the message names; df.printSchema() and df.explain() show what Spark sees.
         zh: 修改报错中指出的表达式；df.printSchema() 和 df.explain() 可以看到 Spark 眼中的结构。

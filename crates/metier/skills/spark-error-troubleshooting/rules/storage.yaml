@@ -99,6 +99,8 @@ rules:
       - 'Disk quota exceeded'
       - 'not enough space on the disk'
       - '设备上没有空间'
+      - 'DiskErrorException'
+      - 'File too large'
     explains: [shuffle, memory, executor-lost, too-many-executor-failures, node-lost, retry-finds-file, cannot-create-directory]
     fixes:
       - operations: >-
@@ -212,6 +214,9 @@ rules:
       - 'Invalid configuration value detected for fs.azure.account.key'
       - 'Error getting access token from metadata'
       - 'token included in the request is expired'
+      - 'Unable to locate credentials'
+      - 'Server failed to authenticate the request'
+      - 'invalid_grant'
     explains: [object-store-denied, permission-denied]
     fixes:
       - config: >-
@@ -308,6 +313,9 @@ rules:
       - 'All datanodes * are bad'
       - 'Failed to replace a bad datanode'
       - 'does not have enough number of replicas'
+      - 'Could not get block locations'
+      - 'Unable to create new block'
+      - 'NotReplicatedYetException'
     fixes:
       - operations: 'Run `hdfs dfsadmin -report`: look for full, dead or unreachable DataNodes.'
         zh: 执行 `hdfs dfsadmin -report`，查找已满、宕机或不可达的 DataNode。
@@ -355,6 +363,10 @@ rules:
       - 'does not have any open files'
       - 'Multiple streaming queries are concurrently using'
       - 'Unable to move source'
+      - 'PathCommitException'
+      - 'NoSuchUpload'
+      - 'CONCURRENT_STREAM_LOG_UPDATE'
+      - 'Failed to delete * before rename'
     unless: ['Permission denied', 'No space left']
     fixes:
       - operations: Give each job its own output and checkpoint path; on S3 use an S3A committer or a table format.
@@ -475,6 +487,22 @@ rules:
       - 'PathIOException'
       - 'Filesystem closed'
       - 'org.apache.hadoop.ipc.RemoteException'
+      - 'AWSClientIOException'
+      - 'AWSBadRequestException'
+      - 'AWSS3IOException'
+      - 'SdkClientException'
+      - 'azure.storage.StorageException'
+      - 'cloud.storage.StorageException'
+      - 'hadoop.fs.FSError'
+      - 'hadoop.fs.azure.AzureException'
+      - 'OSSException'
+      - 'InvalidObjectState'
+      - 'MultiObjectDeleteException'
+      - 'RuntimeIOException'
+      - 'EsHadoopNoNodesLeftException'
+      - 'RetriesExhaustedException'
+      - 'MongoTimeoutException'
+      - 'NoHostAvailableException'
     explains: [unreadable-file]
     fixes:
       - operations: >-
@@ -483,3 +511,29 @@ rules:
         zh: 在该节点用 `hadoop fs -ls` 访问同一路径；检查 endpoint、网络和服务状态。
     sample: |
       25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): com.amazonaws.SdkClientException: Unable to execute HTTP request: Read timed out
+
+  - id: storage-host-unknown
+    title: The storage's host or nameservice {{ name }} is not known
+    title_zh: 无法解析存储的主机名或 nameservice {{ name }}
+    match: ['UnknownHostException: {name}']
+    with: ['NameNodeProxies', 'DistributedFileSystem', 'buildTokenService', 'amazonaws', 'azurebfs']
+    fixes:
+      - config: Give the job that cluster's hdfs-site.xml (HADOOP_CONF_DIR), or mend the endpoint or DNS.
+        zh: 为作业提供该集群的 hdfs-site.xml（HADOOP_CONF_DIR），或修正 endpoint、DNS。
+    sample: |
+      Exception in thread "main" java.lang.IllegalArgumentException: java.net.UnknownHostException: nameservice1
+      	at org.apache.hadoop.security.SecurityUtil.buildTokenService(SecurityUtil.java:466)
+
+  - id: event-log-folder
+    title: The folder for event logs is missing or is no folder
+    title_zh: 事件日志目录不存在或不是目录
+    match: ['FileNotFoundException', 'is not a directory']
+    with: ['EventLogFileWriter', 'EventLoggingListener.start']
+    fixes:
+      - operations: >-
+          Create spark.eventLog.dir{% if 'spark.eventLog.dir' in given %} ({{ given['spark.eventLog.dir'] }}){% endif
+          %}; Spark doesn't.
+        zh: 先创建 spark.eventLog.dir{% if 'spark.eventLog.dir' in given %}（{{ given['spark.eventLog.dir'] }}）{% endif %}；Spark 不会自动创建。
+    sample: |
+      Exception in thread "main" java.io.FileNotFoundException: File file:/tmp/spark-events does not exist
+      	at org.apache.spark.deploy.history.EventLogFileWriter.requireLogBaseDirAsDirectory(EventLogFileWriters.scala:77)
