@@ -1,14 +1,14 @@
 //! Finds any of many literals, ignoring ASCII letter case, at a cost that hardly depends on their number.
 //!
-//! A vectorised search takes only a few dozen literals. Long ones need none: wherever a literal of eleven bytes or more
-//! stands, one of four 8-byte pieces of it starts at a multiple of four, so one table look-up for every four bytes of
+//! A vectorised search takes only a few dozen literals. Long ones need none: wherever a literal of ten bytes or more
+//! stands, one of four 7-byte pieces of it starts at a multiple of four, so one table look-up for every four bytes of
 //! text finds them all.
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use rustc_hash::FxHashMap;
 
 const STRIDE: usize = 4;
-const PIECE: usize = 8;
+const PIECE: usize = 7;
 const LONG: usize = PIECE + STRIDE - 1;
 const TABLE_BITS: u32 = 18;
 /// The vectorised search compares as many bytes as its shortest literal has, up to four, and is slow with over 32.
@@ -32,19 +32,25 @@ fn slot(piece: u64) -> usize {
 
 /// The same for both letter cases.
 fn piece_at(text: &[u8], at: usize) -> Option<u64> {
-    Some(u64::from_le_bytes(*text.get(at..)?.first_chunk()?) | 0x2020_2020_2020_2020)
+    let rest = text.get(at..)?;
+    let word = match rest.first_chunk() {
+        Some(word) => *word,
+        None => rest.first_chunk::<PIECE>().map(|&[a, b, c, d, e, f, g]| [a, b, c, d, e, f, g, 0])?,
+    };
+    Some((u64::from_le_bytes(word) | 0x2020_2020_2020_2020) << 8)
 }
 
 impl Prefilter {
-    /// A literal of under eleven bytes that starts with a line feed matches at the start of a line.
+    /// A literal of under ten bytes that starts with a line feed matches at the start of a line.
     pub fn new(literals: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
         let literals: Vec<Vec<u8>> =
             literals.into_iter().map(|literal| literal.as_ref().to_ascii_lowercase()).collect();
         let mut pieces = FxHashMap::<u64, Vec<_>>::default();
         let mut table = vec![false; 1 << TABLE_BITS];
         for (index, literal) in literals.iter().enumerate().filter(|(_, literal)| literal.len() >= LONG) {
-            // Literals tend to share their start, such as a package's name, and to differ at the end.
-            for offset in literal.len() - LONG..=literal.len() - PIECE {
+            // Literals tend to share their start, such as a package's name, and to differ just before `Exception`.
+            let end = literal.strip_suffix(b"exception").map_or(literal.len(), <[u8]>::len).max(LONG);
+            for offset in end - LONG..=end - PIECE {
                 let piece = piece_at(literal, offset).unwrap_or_default();
                 pieces.entry(piece).or_default().push((index, offset));
                 table[slot(piece)] = true;

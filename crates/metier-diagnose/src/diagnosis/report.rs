@@ -187,7 +187,7 @@ fn evidence(run: &Run, verdict: &Verdict) -> Vec<Evidence> {
     };
     for (index, suspect) in verdict.trail.iter().rev().take(MOST_LISTED).enumerate() {
         add(&suspect.stream.file, suspect.hit.at.line, &suspect.hit.text);
-        let is_counted = suspect.incident.is_none() || suspect.rule.within.is_some();
+        let is_counted = (suspect.incident.is_none() && !suspect.stream.is_events) || suspect.rule.within.is_some();
         for sighting in suspect
             .series
             .filter(|_| index == 0 && is_counted)
@@ -205,6 +205,15 @@ fn evidence(run: &Run, verdict: &Verdict) -> Vec<Evidence> {
             .into_iter()
             .filter(|_| verdict.trail.len() < MOST_LISTED)
             .for_each(|link| add(&root.stream.file, link.line, &link.text));
+    }
+    let is_effect = |other: &&Suspect| {
+        other.fate == Fate::Live
+            && other.rule.family.is_some()
+            && !other.stream.is_events
+            && verdict.root().is_some_and(|root| root.explains(other))
+    };
+    if let Some(effect) = verdict.suspects.iter().find(is_effect).filter(|_| verdict.failure.is_none()) {
+        add(&effect.stream.file, effect.hit.at.line, &effect.hit.text);
     }
     if let Some(failure) = verdict
         .failure

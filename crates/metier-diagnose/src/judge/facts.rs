@@ -62,8 +62,11 @@ impl<'a> Facts<'a> {
         let settings = settings(streams.iter().copied().chain(configuration));
         let end = streams.iter().filter_map(|stream| Some(stream.period?.1)).max();
         let success = streams.iter().filter_map(|stream| stream.course.finished?.time).max();
-        let times =
-            [("log_end", end), ("last_success", success)].into_iter().filter_map(|(name, time)| Some((name, time?)));
+        let done =
+            streams.iter().filter_map(|stream| stream.course.done.map(|done| done.time.unwrap_or(i64::MAX))).max();
+        let times = [("log_end", end), ("last_done", done), ("last_success", success)]
+            .into_iter()
+            .filter_map(|(name, time)| Some((name, time?)));
         let globals = merge_maps([globals(rules, &settings), Value::from_pairs(times)]);
         Self { rules, globals, settings, series, latest }
     }

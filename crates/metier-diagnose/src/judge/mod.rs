@@ -68,7 +68,9 @@ impl<'a> Verdict<'a> {
             None => Confidence::Medium,
             Some(root) if self.is_guess || root.rule.role == Role::Symptom => Confidence::Low,
             Some(root) if root.rule.role == Role::Broad || root.fate != Fate::Live => Confidence::Medium,
-            Some(root) if shows_ends && self.failure.is_none() && root.incident.is_some() => Confidence::Medium,
+            Some(root) if shows_ends && (self.failure.is_none() || root.loudness() == 0) && root.incident.is_some() => {
+                Confidence::Medium
+            }
             Some(_) => Confidence::High,
         }
     }
@@ -121,6 +123,19 @@ fn judge_part<'a>(facts: &'a Facts, all: &[&'a Stream], streams: &[&'a Stream]) 
         trail.extend(start.take());
         start = other;
     }
+    if let Some(broad) = start.filter(|suspect| suspect.rule.role == Role::Broad) {
+        // A summary may be cut short where an earlier record of the same error is whole.
+        let records: Vec<_> = answers()
+            .filter(|other| {
+                other.rule.id == broad.rule.id && other.fate == Fate::Live && other.gravity() >= Some(Mark::Lost)
+            })
+            .collect();
+        let is_alike = |suspect: &Suspect| {
+            records.iter().any(|record| record.incident.is_some_and(|incident| suspect.is_in(incident)))
+        };
+        start =
+            best(order, answers().filter(|suspect| suspect.rule.role == Role::Cause && is_alike(suspect))).or(start);
+    }
     while let Some(current) = start.filter(|_| trail.len() < LONGEST_EXPLANATION) {
         trail.push(current);
         // A symptom may come long after its cause, such as the loss of a machine whose files are needed later.
@@ -130,7 +145,14 @@ fn judge_part<'a>(facts: &'a Facts, all: &[&'a Stream], streams: &[&'a Stream]) 
         start = best(order, causes).filter(|_| !current.rule.added || current.rule.role != Role::Cause);
     }
     if failure.is_none() && trail.is_empty() {
-        failure = troubles.iter().rev().find(|(_, fate)| *fate == Fate::Live).map(|(failure, _)| *failure);
+        let is_passed = |Failure { stream, incident }: &Failure| {
+            incident.gravity == Some(Mark::Suspect)
+                && stream.course.done.is_some_and(|done| done.line > incident.at().line)
+        };
+        failure = troubles
+            .iter()
+            .rfind(|(failure, fate)| *fate == Fate::Live && !is_passed(failure))
+            .map(|(failure, _)| *failure);
     }
     let (ended_in_order, breaks_off) = (timeline.ended_in_order(), timeline.breaks_off());
     Verdict { failure, trail, suspects, is_guess, ended_in_order, breaks_off }

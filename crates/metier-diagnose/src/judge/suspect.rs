@@ -60,6 +60,10 @@ impl Suspect<'_> {
         let since =
             self.series.filter(|_| self.incident.is_none()).map_or(self.hit, |series| &series.first.hit).at.time;
         let until = other.series.map_or(other.hit, |series| &series.last.hit).at.time.max(other.hit.at.time);
+        // A bare trace has no time of its own, only that of the line before it.
+        let until = until.filter(|_| {
+            other.incident.is_none_or(|incident| incident.level.is_some() || incident.gravity < Some(Mark::Raised))
+        });
         let is_later = since.zip(until).is_some_and(|(since, until)| since > until + CLOCK_SLACK_MILLIS);
         let place = other.incident.map(|incident| &incident.place);
         let is_elsewhere = self.incident.is_none()

@@ -5,6 +5,7 @@ mod observe;
 pub mod series;
 pub mod settings;
 pub mod stream;
+mod tally;
 
 use std::sync::Arc;
 
@@ -64,7 +65,11 @@ pub fn read(
             pieces.into_iter().for_each(|piece| reading.add(rules, piece));
         }
     })?;
+    reading.streams.last_mut().into_iter().for_each(Stream::close);
     reading.warnings = summary.warnings;
+    if !range.is_everything() {
+        reading.warnings.extend(summary.date_warnings);
+    }
     Ok(reading)
 }
 
@@ -93,11 +98,15 @@ fn named(rules: &RuleFile, mut identity: Captures) -> Captures {
 impl Reading {
     fn open(&mut self, rules: &RuleFile, file: &LogFile) {
         let (text, lower) = (&file.name, &file.name.to_ascii_lowercase());
-        let identity = find_any(&rules.runs.paths, Line { text, lower })
-            .map(|found| named(rules, found.captures))
-            .unwrap_or_default();
-        self.streams.push(Stream::new(file.name.as_str().into(), identity));
+        let identity =
+            find_any(&rules.runs.paths, Line { text, lower }).map(|found| named(rules, found)).unwrap_or_default();
+        self.push(Stream::new(file.name.as_str().into(), identity));
         self.files.push(file.name.clone());
+    }
+
+    fn push(&mut self, stream: Stream) {
+        self.streams.last_mut().into_iter().for_each(Stream::close);
+        self.streams.push(stream);
     }
 
     fn add(&mut self, rules: &RuleFile, piece: Piece) {
@@ -123,7 +132,7 @@ impl Reading {
                 Some(next)
             }
         };
-        self.streams.extend(next);
+        next.into_iter().for_each(|next| self.push(next));
         if let Some(last) = self.streams.last_mut() {
             last.append(piece.stream);
         }

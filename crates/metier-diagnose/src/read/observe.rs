@@ -9,13 +9,15 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Content;
 use super::lines::{excerpt, said};
+use super::series::Sighting;
 use super::settings::{self, Setting, Standing};
 use super::stream::{Hit, Incident, Moment, Stream};
+use super::tally::{Match, Tally};
 use crate::expression::as_numbers;
 use crate::rules::columns::Columns;
 use crate::rules::format::{Events, Mark, Rule, RuleFile};
 use crate::rules::index::{Index, Target};
-use crate::rules::pattern::{Captures, Found, Line, find_any};
+use crate::rules::pattern::{Captures, Line, Spans, find_any};
 
 /// An event names its kind within this many bytes.
 const EVENT_HEAD: usize = 160;
@@ -54,12 +56,24 @@ pub struct Observer<'r> {
     /// Buffers for one line.
     candidates: Vec<(Target, usize)>,
     lower: String,
+    spans: Spans<'r>,
+    tally: Tally,
 }
 
 impl<'r> Observer<'r> {
     pub fn new(rules: &'r RuleFile, index: &'r Index<'r>, content: Content) -> Self {
         let piece = Piece { cut: Cut::None, stream: Stream::default() };
-        Self { rules, index, content, done: Vec::new(), piece, candidates: Vec::new(), lower: String::new() }
+        Self {
+            rules,
+            index,
+            content,
+            done: Vec::new(),
+            piece,
+            candidates: Vec::new(),
+            lower: String::new(),
+            spans: Vec::new(),
+            tally: Tally::default(),
+        }
     }
 
     pub fn observe(mut self, chunk: &Chunk) -> Vec<Piece> {
@@ -85,7 +99,7 @@ impl<'r> Observer<'r> {
                 self.piece.stream.saw(chunk.last_time().map(|time| time.millis));
             }
         }
-        self.done.push(self.piece);
+        self.cut(Cut::None);
         self.done
     }
 
@@ -113,6 +127,20 @@ impl<'r> Observer<'r> {
     }
 
     fn cut(&mut self, cut: Cut) {
+        for (position, latest) in self.tally.latest.drain() {
+            let series = &mut self.piece.stream.series.0[position];
+            let (line, mut spans) = (Line { text: &latest.text, lower: &latest.text.to_ascii_lowercase() }, Vec::new());
+            if let Some(found) = self
+                .index
+                .pattern(latest.pattern)
+                .locate(line, &mut spans)
+                .filter(|_| latest.at.line > series.last.hit.at.line)
+            {
+                let (text, captures) = (excerpt(line.text, found.start).to_owned(), Captures::of(line.text, &spans));
+                let hit = Hit { at: latest.at, text, captures, earlier: None, ..series.last.hit };
+                series.last = Arc::new(Sighting { hit, value: latest.value, stream: 0 });
+            }
+        }
         let stream =
             Stream { started: matches!(cut, Cut::Start), is_events: self.piece.stream.is_events, ..Stream::default() };
         self.done.push(std::mem::replace(&mut self.piece, Piece { cut, stream }));
@@ -120,6 +148,7 @@ impl<'r> Observer<'r> {
 
     fn entry(&mut self, mut entry: Entry) {
         let (mut candidates, mut lower) = (std::mem::take(&mut self.candidates), std::mem::take(&mut self.lower));
+        let mut spans = std::mem::take(&mut self.spans);
         let (mut incident, mut start, mut is_noise) = (Incident::default(), 0, false);
         let ignored = self.rules.course.get(&Mark::Ignore).map_or(&[][..], Vec::as_slice);
         for said in said(entry.text) {
@@ -136,17 +165,24 @@ impl<'r> Observer<'r> {
                 if matched == Some(target) && target != Target::Place {
                     continue;
                 }
-                let Some(Found { offset, captures }) = self.index.pattern(pattern).find(line) else { continue };
-                if target >= Target::Mark(Mark::Suspect) && find_any(ignored, line).is_some() {
+                let Some(found) = self.index.pattern(pattern).locate(line, &mut spans) else { continue };
+                let is_trouble =
+                    matches!(target, Target::Rule(_)) || matches!(target, Target::Mark(mark) if mark <= Mark::Fatal);
+                if is_trouble && ignored.iter().any(|pattern| pattern.locate(line, &mut Vec::new()).is_some()) {
                     break;
                 }
                 matched = Some(target);
                 let at = Moment { line: (entry.line_at)(said.offset), time: entry.time };
-                let hit = |rule, captures| Hit {
+                let captures = || Captures::of(said.text, &spans);
+                // An event's figures stand far into its line.
+                let is_figures = self.piece.stream.is_events
+                    && matches!(target, Target::Rule(rule) if self.rules.rules[rule].is_state());
+                let offset = if is_figures { found.end.saturating_sub(EVENT_HEAD / 2) } else { found.start };
+                let hit = |rule| Hit {
                     rule,
                     at,
                     text: excerpt(said.text, offset).to_owned(),
-                    captures,
+                    captures: captures(),
                     depth: (said.link, Reverse(said.offset + offset)),
                     is_continuation: said.offset > 0,
                     earlier: None,
@@ -154,18 +190,18 @@ impl<'r> Observer<'r> {
                 match target {
                     Target::Section => {
                         self.finish(std::mem::take(&mut incident), &entry, start..said.offset, is_noise);
-                        self.cut(Cut::Section(captures));
+                        self.cut(Cut::Section(captures()));
                         (start, is_noise, entry.time) = (said.offset, false, None);
                     }
                     Target::Start => self.cut(Cut::Start),
-                    Target::Identity => self.cut(Cut::Identity(captures)),
+                    Target::Identity => self.cut(Cut::Identity(captures())),
                     Target::Dump => {
                         self.settings(if self.piece.stream.is_events { entry.text } else { said.text }, at.line);
                         break;
                     }
                     Target::Setting(index) => {
                         let format = &self.rules.settings.lines[index];
-                        let value = format!("{}{}", captures.get("value").unwrap_or_default(), format.unit);
+                        let value = format!("{}{}", captures().get("value").unwrap_or_default(), format.unit);
                         let name = format.name.clone();
                         self.piece.stream.settings.push(Setting {
                             name,
@@ -177,32 +213,47 @@ impl<'r> Observer<'r> {
 
                     Target::Mark(Mark::Noise) => is_noise = true,
                     Target::Mark(Mark::Done) => {
-                        self.piece.stream.work.push((work_key(&captures), true));
+                        self.piece.stream.work.push((work_key(said.text, &spans), true));
                         self.piece.stream.course.note(Mark::Done, at);
                     }
                     Target::Mark(mark) if mark > Mark::Fatal => self.piece.stream.course.note(mark, at),
                     Target::Mark(mark) => {
                         if mark == Mark::Lost && incident.work.is_none() {
-                            incident.work = Some(work_key(&captures));
+                            incident.work = Some(work_key(said.text, &spans));
                         }
                         if Some(mark) > incident.gravity {
-                            (incident.gravity, incident.headline) = (Some(mark), Some(hit(0, captures)));
+                            (incident.gravity, incident.headline) = (Some(mark), Some(hit(0)));
                         }
                     }
-                    Target::Place => incident.place.fill(&captures),
+                    Target::Place => incident.place.fill(&captures()),
                     Target::Rule(rule) => match self.index.pattern(pattern).columns() {
-                        Some(columns) => self.table(columns, hit(rule, captures), &entry),
+                        Some(columns) => self.table(columns, hit(rule), &entry),
+                        None if !is_noise
+                            && said.text.len() == entry.text.len()
+                            && self
+                                .tally
+                                .add(
+                                    &mut self.piece.stream.series,
+                                    &Match {
+                                        rule: (rule, &self.rules.rules[rule]),
+                                        pattern,
+                                        text: said.text,
+                                        spans: &spans,
+                                        at,
+                                    },
+                                )
+                                .is_some() => {}
                         // Each line of a record may be a sample of its own, as in pasted output.
                         None if self.rules.rules[rule].is_measure() && incident.hits.len() < MOST_SAMPLES => {
-                            incident.hits.push(hit(rule, captures))
+                            incident.hits.push(hit(rule))
                         }
-                        None => incident.add(hit(rule, captures)),
+                        None => incident.add(hit(rule)),
                     },
                 }
             }
         }
         self.finish(incident, &entry, start..entry.text.len(), is_noise);
-        (self.candidates, self.lower) = (candidates, lower);
+        (self.candidates, self.lower, self.spans) = (candidates, lower, spans);
     }
 
     /// Adds each row under a header to its rule's series.
@@ -212,7 +263,10 @@ impl<'r> Observer<'r> {
         for (distance, row, mut captures) in columns.rows(lines) {
             if is_accepted(rule, &mut captures, row, &mut None) {
                 let at = Moment { line: header.at.line + distance, ..header.at };
-                self.piece.stream.series.add(rule, Hit { at, text: excerpt(row, 0).to_owned(), captures, ..header });
+                self.piece
+                    .stream
+                    .series
+                    .add(rule, Hit { at, text: excerpt(row, 0).to_owned(), captures, earlier: None, ..header });
             }
         }
     }
@@ -247,8 +301,8 @@ impl<'r> Observer<'r> {
         if is_bare && incident.level.is_some_and(|level| level < Level::Error) {
             return;
         }
-        incident.read_chain(text, |offset| (entry.line_at)(part.start + offset));
-        if !is_bare || !incident.chain.is_empty() {
+        if !is_bare || metier_logs::exceptions(text).next().is_some() {
+            incident.record = (text.to_owned(), (entry.line_at)(part.start), (entry.line_at)(part.end));
             stream.keep(incident);
         }
     }
@@ -258,7 +312,7 @@ fn is_accepted(rule: &Rule, captures: &mut Captures, text: &str, lower: &mut Opt
     if !rule.with.is_empty() || !rule.unless.is_empty() {
         let record = Line { text, lower: lower.get_or_insert_with(|| text.to_ascii_lowercase()) };
         match find_any(&rule.with, record) {
-            Some(found) => captures.fill(&found.captures),
+            Some(found) => captures.fill(&found),
             None if rule.with.is_empty() => {}
             None => return false,
         }
@@ -270,7 +324,8 @@ fn is_accepted(rule: &Rule, captures: &mut Captures, text: &str, lower: &mut Opt
 }
 
 /// The same for the same captures in any order.
-fn work_key(captures: &Captures) -> u64 {
-    let hash = |(name, value): &(Arc<str>, String)| xxh3_64_with_seed(value.as_bytes(), xxh3_64(name.as_bytes()));
-    captures.0.iter().map(hash).fold(0, u64::wrapping_add)
+fn work_key(text: &str, spans: &Spans) -> u64 {
+    let hashes =
+        spans.iter().map(|(name, span)| xxh3_64_with_seed(&text.as_bytes()[span.clone()], xxh3_64(name.as_bytes())));
+    hashes.fold(0, u64::wrapping_add)
 }

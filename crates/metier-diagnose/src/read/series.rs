@@ -8,7 +8,7 @@ use minijinja::Value;
 use rustc_hash::FxBuildHasher;
 
 use super::stream::Hit;
-use crate::expression::{number, quantity};
+use crate::expression::{as_numbers, number, quantity};
 use crate::rules::format::Rule;
 use crate::rules::pattern::Captures;
 
@@ -90,24 +90,28 @@ impl Series {
     }
 
     fn add(&mut self, rule: &Rule, sighting: Arc<Sighting>) {
-        if self.count.is_multiple_of(self.stride) {
-            self.points.push(sighting.value);
-            self.thin(self.stride);
-        }
-        self.count += 1;
-        self.least = self.least.min(sighting.value);
-        self.total += sighting.value;
+        self.count_in(sighting.value, sighting.hit.at.time);
         for (sum, name) in self.sums.iter_mut().zip(&rule.sum) {
             *sum += sighting.hit.captures.get(name).and_then(|text| quantity(text, "")).unwrap_or_default();
-        }
-        if let Some(burst) = &mut self.burst {
-            // Lines with no time are taken as close together.
-            burst.add(sighting.hit.at.time.or(burst.recent.back().copied()).unwrap_or_default());
         }
         if sighting.value > self.largest.value {
             self.largest = sighting.clone();
         }
         self.last = sighting;
+    }
+
+    pub fn count_in(&mut self, value: f64, time: Option<i64>) {
+        if self.count.is_multiple_of(self.stride) {
+            self.points.push(value);
+            self.thin(self.stride);
+        }
+        self.count += 1;
+        self.least = self.least.min(value);
+        self.total += value;
+        if let Some(burst) = &mut self.burst {
+            // Lines with no time are taken as close together.
+            burst.add(time.or(burst.recent.back().copied()).unwrap_or_default());
+        }
     }
 
     fn thin(&mut self, least_stride: u64) {
@@ -142,9 +146,11 @@ impl Series {
         sorted.sort_by(f64::total_cmp);
         let steps = || self.points.windows(2).filter(|step| step[0] != step[1]);
         let rising = steps().filter(|step| step[1] > step[0]).count() as f64 / steps().count().max(1) as f64;
-        let later = || {
-            (0..self.points.len()).flat_map(|at| self.points[at + 1..].iter().map(move |new| (self.points[at], *new)))
-        };
+        // Every pair of points is compared, so only for a rule that asks.
+        let compared =
+            if rule.when.as_ref().is_some_and(|when| when.text.contains("trend")) { self.points.len() } else { 0 };
+        let later =
+            || (0..compared).flat_map(|at| self.points[at + 1..].iter().map(move |new| (self.points[at], *new)));
         let (first_time, last_time) = (self.first.hit.at.time, self.last.hit.at.time);
         let known = |millis: Option<i64>| millis.map_or(Value::UNDEFINED, Value::from);
         vec![
@@ -164,6 +170,7 @@ impl Series {
                     .into(),
             ),
             ("sums", Value::from_pairs(rule.sum.iter().zip(self.sums.iter().copied().map(number)))),
+            ("latest", as_numbers(&self.last.hit.captures)),
             ("first_time", known(first_time)),
             ("last_time", known(last_time)),
             ("span", last_time.zip(first_time).map_or(0, |(last, first)| last - first).into()),

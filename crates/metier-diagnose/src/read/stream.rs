@@ -17,6 +17,7 @@ const KEPT_ALIKE: usize = 8;
 const MOST_SETTINGS: usize = 10_000;
 const MOST_LOST_WORK: usize = 100_000;
 const LONGEST_CHAIN: usize = 16;
+const MOST_LINES_IN_CHAIN: usize = 2000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Moment {
@@ -59,6 +60,8 @@ pub struct Incident {
     pub place: Captures,
     /// From the outermost exception to the root.
     pub chain: Vec<Link>,
+    /// The record and its first and last line, until the stream is closed. Few are kept, so only then is the chain read.
+    pub record: (String, u64, u64),
 }
 
 impl Incident {
@@ -79,9 +82,12 @@ impl Incident {
         self.headline.as_ref().or(self.hits.first()).map(|hit| hit.at).unwrap_or_default()
     }
 
-    pub fn read_chain(&mut self, text: &str, line_at: impl Fn(usize) -> u64) {
+    fn read_chain(&mut self) {
+        let (record, first, last) = std::mem::take(&mut self.record);
+        let line_at =
+            |offset| last.min(first + memchr::memchr_iter(b'\n', &record.as_bytes()[..offset]).count() as u64);
         let mut links: Vec<(u32, Link)> = Vec::new();
-        for line in said(text) {
+        for line in said(&record).take(MOST_LINES_IN_CHAIN) {
             let Some(exception) = metier_logs::exceptions(line.text).last() else { continue };
             let text = excerpt(&line.text[exception.offset..], 0);
             if links.len() == LONGEST_CHAIN {
@@ -165,6 +171,10 @@ impl Stream {
             self.incidents.remove(middle);
         }
         self.incidents.push(incident);
+    }
+
+    pub fn close(&mut self) {
+        self.incidents.iter_mut().for_each(Incident::read_chain);
     }
 
     /// Adds what the log says next.

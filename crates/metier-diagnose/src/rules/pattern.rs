@@ -1,5 +1,6 @@
 //! A phrase or a regular expression: checked when it is read, compiled only when a line holds its fixed text.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
@@ -7,6 +8,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
 use super::columns::Columns;
+pub use super::phrase::Spans;
 use super::phrase::{self, Phrase, Token};
 
 /// A capture is a name or a number for a sentence, never a page of text.
@@ -48,6 +50,16 @@ pub struct Line<'t> {
 pub struct Captures(pub Vec<(Arc<str>, String)>);
 
 impl Captures {
+    pub fn of(text: &str, spans: &Spans) -> Self {
+        let capture = |(name, span): &(&Arc<str>, Range<usize>)| {
+            let value = &text[text.floor_char_boundary(span.start)..text.floor_char_boundary(span.end)];
+            let value =
+                if value.len() > LONGEST_CAPTURE { metier_text::shorten(value, LONGEST_CAPTURE) } else { value.into() };
+            (Arc::clone(name), value.into_owned())
+        };
+        Self(spans.iter().map(capture).collect())
+    }
+
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(known, _)| **known == *name).map(|(_, value)| value.as_str())
     }
@@ -65,11 +77,6 @@ impl Captures {
     pub fn agree(&self, other: &Self) -> bool {
         self.0.iter().all(|(name, value)| other.get(name).is_none_or(|theirs| theirs == value))
     }
-}
-
-pub struct Found {
-    pub offset: usize,
-    pub captures: Captures,
 }
 
 impl Pattern {
@@ -112,45 +119,38 @@ impl Pattern {
         }
     }
 
-    /// The first match in one line, or in several.
-    pub fn find(&self, Line { text, lower }: Line) -> Option<Found> {
+    /// Where it matches in one line. `spans` gets its captures.
+    pub fn locate<'p>(&'p self, line: Line, spans: &mut Spans<'p>) -> Option<Range<usize>> {
         let is_uncompiled = matches!(self.written, Written::Regex { .. }) && self.matcher.get().is_none();
-        if is_uncompiled
-            && self.literals().is_ok_and(|literals| literals.iter().all(|literal| !lower.contains(literal)))
-        {
+        if is_uncompiled && self.literals().is_ok_and(|texts| texts.iter().all(|text| !line.lower.contains(text))) {
             return None;
         }
-        let capture = |name: &Arc<str>, bytes: &[u8]| {
-            let value = String::from_utf8_lossy(bytes);
-            let value = if value.len() > LONGEST_CAPTURE {
-                metier_text::shorten(&value, LONGEST_CAPTURE)
-            } else {
-                value.as_ref().into()
-            };
-            (name.clone(), value.into_owned())
-        };
+        spans.clear();
         match self.matcher().ok()? {
-            Matcher::Header(columns) => {
-                columns.places(text).map(|_| Found { offset: 0, captures: Captures::default() })
-            }
-            Matcher::Phrase(phrase) => {
-                let mut start = 0;
-                lower.split('\n').find_map(|line| {
-                    let original = &text.as_bytes()[start..];
-                    let base = start;
-                    start += line.len() + 1;
-                    let (offset, spans) = phrase.find(line.as_bytes())?;
-                    let captures = spans.into_iter().map(|(name, span)| capture(name, &original[span])).collect();
-                    Some(Found { offset: base + offset, captures: Captures(captures) })
-                })
-            }
+            Matcher::Header(columns) => columns.places(line.text).map(|_| 0..0),
+            Matcher::Phrase(phrase) => phrase.find(line.lower.as_bytes(), spans),
+            Matcher::Regex(regex, names) if names.len() == 1 => Some(regex.find(line.text.as_bytes())?.range()),
             Matcher::Regex(regex, names) => {
-                let groups = regex.captures(text.as_bytes())?;
-                let named = names.iter().zip(groups.iter());
-                let captures = named.filter_map(|(name, group)| Some(capture(name.as_ref()?, group?.as_bytes())));
-                Some(Found { offset: groups.get(0)?.start(), captures: Captures(captures.collect()) })
+                let groups = regex.captures(line.text.as_bytes())?;
+                spans.extend(
+                    names.iter().zip(groups.iter()).filter_map(|(name, group)| Some((name.as_ref()?, group?.range()))),
+                );
+                Some(groups.get(0)?.range())
             }
         }
+    }
+
+    /// The captures of its first match in any number of lines.
+    fn find(&self, lines: Line) -> Option<Captures> {
+        let mut spans = Vec::new();
+        match &self.written {
+            Written::Phrase(_) => match self.matcher() {
+                Ok(Matcher::Phrase(phrase)) => phrase.find_in_lines(lines.lower.as_bytes(), &mut spans)?,
+                _ => return None,
+            },
+            _ => self.locate(lines, &mut spans)?,
+        };
+        Some(Captures::of(lines.text, &spans))
     }
 
     /// Texts in lower case, of which every matching line holds one.
@@ -182,14 +182,17 @@ impl Pattern {
     }
 }
 
-/// The first match of any of `patterns`.
-pub fn find_any(patterns: &[Pattern], line: Line) -> Option<Found> {
+/// The captures of the first match of any of `patterns`.
+pub fn find_any(patterns: &[Pattern], line: Line) -> Option<Captures> {
     patterns.iter().find_map(|pattern| pattern.find(line))
 }
 
 /// The longest part of `text` that looks the same inside a JSON string.
 fn unescaped_part(text: &str) -> &str {
-    text.split(['"', '\\']).max_by_key(|part| part.len()).unwrap_or_default()
+    // An escape stands before its quote, so a part may start with one.
+    let cuts = || text.match_indices(['"', '\\']).map(|(at, _)| at);
+    let parts = [0].into_iter().chain(cuts()).zip(cuts().chain([text.len()])).map(|(start, end)| &text[start..end]);
+    parts.max_by_key(|part| part.len()).unwrap_or_default()
 }
 
 fn syntax(expression: &str) -> Result<Hir, String> {

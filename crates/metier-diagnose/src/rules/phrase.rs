@@ -79,12 +79,17 @@ impl Phrase {
         })
     }
 
-    /// Where the phrase starts in `line`, which is in lower case, and what it captures.
+    /// Where the phrase stands in `line`, which is in lower case, and what it captures.
     ///
     /// Each stretch between gaps is taken at its earliest place, which leaves the most room for the rest.
-    pub fn find(&self, line: &[u8]) -> Option<(usize, Spans<'_>)> {
-        let mut spans = Vec::new();
+    pub fn find<'p>(&'p self, line: &[u8], spans: &mut Spans<'p>) -> Option<Range<usize>> {
+        spans.clear();
         let mut position = line.len() - line.trim_ascii_start().len();
+        if self.anchored
+            && matches!(&self.tokens[0], Token::Fixed(text) if !line[position..].starts_with(text.as_bytes()))
+        {
+            return None;
+        }
         let (mut start, mut gap, mut index) = (None, None, 0);
         while index < self.tokens.len() {
             if let Token::Gap(name) = &self.tokens[index] {
@@ -93,7 +98,7 @@ impl Phrase {
                 continue;
             }
             let length = self.tokens[index..].iter().take_while(|token| !matches!(token, Token::Gap(_))).count();
-            let found = self.search(index..index + length, line, position, &mut spans)?;
+            let found = self.search(index..index + length, line, position, spans)?;
             if self.anchored && index == 0 && found.start != position {
                 return None;
             }
@@ -103,7 +108,22 @@ impl Phrase {
             index += length;
         }
         spans.extend(gap.map(|name| (name, position..line.trim_ascii_end().len().max(position))));
-        Some((start?, spans))
+        Some(start?..position)
+    }
+
+    /// The same for the first line of `text` that has it.
+    pub fn find_in_lines<'p>(&'p self, text: &[u8], spans: &mut Spans<'p>) -> Option<Range<usize>> {
+        let (finder, mut from) = (self.finders.iter().flatten().next()?, 0);
+        loop {
+            let fixed = from + finder.find(text.get(from..)?)?;
+            let start = memchr::memrchr(b'\n', &text[..fixed]).map_or(0, |feed| feed + 1);
+            let end = memchr::memchr(b'\n', &text[fixed..]).map_or(text.len(), |feed| fixed + feed);
+            if let Some(found) = self.find(&text[start..end], spans) {
+                spans.iter_mut().for_each(|(_, span)| *span = start + span.start..start + span.end);
+                return Some(start + found.start..start + found.end);
+            }
+            from = end + 1;
+        }
     }
 
     fn search<'p>(
@@ -183,7 +203,8 @@ mod tests {
 
     fn captured(phrase: &str, line: &str) -> Option<String> {
         let phrase = Phrase::new(phrase).unwrap();
-        let (_, spans) = phrase.find(line.to_ascii_lowercase().as_bytes())?;
+        let mut spans = Vec::new();
+        phrase.find(line.to_ascii_lowercase().as_bytes(), &mut spans)?;
         let mut pairs: Vec<_> = spans.into_iter().map(|(name, span)| format!("{name}={}", &line[span])).collect();
         pairs.sort();
         Some(pairs.join(" "))

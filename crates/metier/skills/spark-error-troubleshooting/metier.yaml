@@ -28,6 +28,8 @@ triggers:
     - Flink checkpoints time out
     - Hive on MapReduce job failed
     - write a PySpark script that joins two tables
+    - write an example program in Spark or PySpark
+    - my car misfires, is it a spark plug
     - Flink 作业反压
     - 帮我写一个 Spark 程序
   content:

@@ -98,7 +98,12 @@ rules:
   - id: executor-oom-exit
     title: An executor ended itself for lack of heap (exit code 52)
     title_zh: Executor 因堆内存耗尽而退出（退出码 52）
-    match: [{re: '(?i)(?:exited with code|exit status:|exit code:?) 52\b'}, 'exit code 52(JVM OOM)']
+    match:
+      - {re: 'exited with code 52\b'}
+      - {re: 'Exit status: 52\b'}
+      - {re: '(?i)exit code: 52\b'}
+      - {re: 'exited with exit code 52\b'}
+      - 'exit code 52(JVM OOM)'
     fixes:
       - config: >-
           {% if heap %}Heap is {{ heap|size }}; set {{ heap_key }}={{ (heap * 2)|jvm_size }}{% else %}Raise
@@ -173,7 +178,7 @@ rules:
   - id: pod-oom-killed
     title: Kubernetes killed a pod at its memory limit (OOMKilled)
     title_zh: Pod 达到内存上限，被 Kubernetes 杀掉（OOMKilled）
-    match: [{re: '\bOOMKilled\b'}, 'Memory cgroup out of memory']
+    match: [' OOMKilled', '"OOMKilled', '(OOMKilled', '=OOMKilled', '^OOMKilled ', 'Memory cgroup out of memory']
     unless: [{re: 'OOMKilled"?[:=] ?false'}]
     explains: [container-exit-137, python-worker-crash, pod-deleted]
     fixes:

@@ -176,15 +176,12 @@ rules:
 
   - id: python-driver-error
     role: broad
-    title: 'The Python program raised {{ name }}Error{% if reason %}: {{ reason }}{% endif %}'
-    title_zh: Python 程序抛出了 {{ name }}Error{% if reason %}：{{ reason }}{% endif %}
-    match:
-      - '^{name}Error: {reason...}'
-      - 'Error Category: *; {name}Error: {reason...}'
-      - {re: '^(?<name>Assertion|NotImplemented)Error$'}
-    with: ['File "', 'Traceback (most recent', 'Error Category:']
+    title: The Python program raised {{ error }}
+    title_zh: Python 程序抛出了 {{ error }}
+    match: ['Traceback (most recent call last)', 'Error Category:', 'AttributeError:', 'TypeError:', 'ValueError:']
+    with: [{re: '(?:^|; )(?<error>[\w.]*(?:Error|Exception)(?:: .*)?)$'}]
     unless: ['Py4JJavaError', 'exceptions.captured.', 'pyspark.sql.utils.']
-    where: "'java.' not in name and 'py4j' not in name"
+    where: error[:4] not in ['java', 'py4j', 'org.', 'com.']
     fixes:
       - code: Mend the line in the traceback's last frame of your own code.
         zh: 修改 traceback 中属于自己代码的最后一帧。
@@ -192,18 +189,3 @@ rules:
       Traceback (most recent call last):
         File "job.py", line 14, in <module>
       NameError: name 'run_date' is not defined
-
-  - id: python-driver-exception
-    role: broad
-    title: 'The Python program raised an exception{% if reason %}: {{ reason }}{% endif %}'
-    title_zh: Python 程序抛出了异常{% if reason %}：{{ reason }}{% endif %}
-    match: ['^Exception: {reason...}']
-    with: ['File "']
-    unless: ['Py4JJavaError', 'exceptions.captured.', 'pyspark.sql.utils.', 'PythonException', 'Java gateway process']
-    fixes:
-      - code: Mend the line in the traceback's last frame of your own code.
-        zh: 修改 traceback 中属于自己代码的最后一帧。
-    sample: |
-      Traceback (most recent call last):
-        File "job.py", line 14, in <module>
-      Exception: no partition for 2025-03-04

@@ -6,7 +6,7 @@ rules:
     title: The job waits for executors that the cluster doesn't give it
     title_zh: 作业一直在等待集群分配 executor
     match: ['Initial job has not accepted any resources']
-    when: not task_time or task_time.last_time < last_time
+    when: not last_done or last_done < last_time
     fixes:
       - config: >-
           Ask for no more than one node has free: spark.executor.memory{% if executor_heap %} ({{ executor_heap|size
@@ -433,7 +433,7 @@ rules:
       - 'CoarseGrainedExecutorBackend$.main'
       - 'KubernetesExecutorBackend'
       - 'Cannot register with driver'
-    when: not task_time and not executor_task_done
+    when: not last_done
     fixes:
       - config: >-
           Set spark.driver.host to a name that the nodes resolve, and open spark.driver.port and

@@ -20,7 +20,7 @@ course:
   failed:
     - 'Job aborted due to stage failure'
     - 'times; aborting job'
-    - 'Job {job} failed: *, took '
+    - 'DAGScheduler: Job {job} failed: '
     - 'Aborting job {job}'
     - 'Error running job streaming job'
     - 'Error executing query'
@@ -30,7 +30,7 @@ course:
   raised: ['^Traceback (most recent call last)', '^py4j.protocol.Py4JJavaError']
   lost: ['Lost task {task}.* in stage {stage} ', 'Exception in task {task}.* in stage {stage} ']
   done: ['Finished task {task}.* in stage {stage} ']
-  suspect: ['Exception', 'Error:']
+  suspect: ['Exception: ', 'Exception in thread', 'NullPointerException', 'EOFException', 'TimeoutException']
   began: ['Starting job: ', 'Got map stage job', '"SparkListenerJobStart"']
   finished:
     - 'Job {job} finished: '
@@ -91,13 +91,13 @@ runs:
     - {re: 'application_(?<application>\d+_\d+)'}
     - 'eventlog_v2_{application}/'
   sections: [{re: '^Container: container_(?:e\d+_)?(?<application>\d+_\d+)_(?<attempt>\d+)_\d+'}]
-  starts: ['Running Spark version']
+  starts: ['SparkContext*Running Spark version']
   lines:
     - {re: 'ApplicationAttemptId: appattempt_(?<application>\d+_\d+)_(?<attempt>\d+)'}
     - 'Submitted application application_{application}'
     - 'Connected to Spark cluster with app ID {application}'
     - {re: 'Logging events to \S*[/_](?<application>(?:local|app|spark)-[0-9a-f-]+)'}
-    - '"--app-id" "{application}"'
+    - 'Executor Command: *"--app-id" "{application}"'
     - '"SparkListenerApplicationStart"*"App ID":"{application}"*"App Attempt ID":"{attempt}"'
     - '"SparkListenerApplicationStart"*"App ID":"{application}"'
 events:

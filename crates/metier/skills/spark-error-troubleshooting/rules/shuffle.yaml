@@ -53,6 +53,7 @@ rules:
       - 'Failed to connect to external shuffle server'
       - 'Connection from {server}:7337 closed'
       - 'Connecting to {server}:7337 timed out'
+    when: fetch_failed or not last_done or last_done < last_time
     explains: [shuffle-connection-lost, too-many-executor-failures, executor-lost]
     fixes:
       - operations: >-
@@ -79,6 +80,7 @@ rules:
       - 'ClosedChannelException'
       - 'UnknownHostException'
     with: ['FetchFailed', 'outstanding', 'Failed to get block']
+    when: fetch_failed or not last_done or last_done < last_time
     explains: [fetch-failed]
     fixes:
       - config: >-

@@ -34,8 +34,8 @@ rules:
     from: task-time
     when: >-
       ((count >= 3 and max >= 8 * median and (max >= 60000 or (max >= 4000 and count >= 4 and last >= max / 2))) or
-      (stage_progress.all|number|default(0) >= 10 * count and max >= 120000 and max >= 20 * min and last == max)) and
-      not (task_records.median > 0 and task_records.max < 2 * task_records.median)
+      (latest.all|default(0) >= 10 * count and max >= 120000 and max >= 20 * min and last == max)) and not
+      (task_records.median > 0 and task_records.max < 2 * task_records.median)
     fixes:
       - code: >-
           Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
@@ -59,8 +59,8 @@ rules:
     by: [stage]
     lasting: true
     when: >-
-      stage_progress.max >= 0.85 and stage_progress.max < 1 and last_time - task_time.last_time >= [4 *
-      task_time.median, 2000]|max
+      0.85 <= task_time.latest.done / task_time.latest.all and task_time.latest.done < task_time.latest.all and
+      last_time - task_time.last_time >= [4 * task_time.median, 2000]|max
     fixes:
       - code: >-
           Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
@@ -75,13 +75,15 @@ rules:
   - id: one-task-spills
     title: One task spilled {{ max }} times while the others finished
     title_zh: 其他任务都已完成，而一个任务溢写了 {{ max }} 次
-    match: ['Thread {thread} spilling * to disk ({times} *so far)']
+    match:
+      - 'Thread {thread} spilling sort data of * to disk ({times} *so far)'
+      - 'Thread {thread} spilling in-memory map of * to disk ({times} *so far)'
     by: [thread]
     value: times
     lasting: true
     when: >-
-      max >= 10 and spilling_tasks.count > 0 and spilling_tasks.count <= count * 1.5 and (executor_task_done or
-      task_time or one_key_buffered)
+      max >= 10 and spilling_tasks.count > 0 and spilling_tasks.count <= count * 1.5 and (last_done or
+      one_key_buffered)
     fixes:
       - code: >-
           Count rows by the join, group or window key. Filter out or handle null and default keys, or salt the hot
@@ -110,13 +112,13 @@ rules:
 
   - id: stuck-at-the-end
     title: >-
-      Stage {{ stage }} has stood at {{ done }} of {{ all }} tasks for {{ (log_end - last_time)|duration }}, while the
-      others took {{ task_time.median|duration }}
-    title_zh: Stage {{ stage }} 停在 {{ done }}/{{ all }} 已有 {{ (log_end - last_time)|duration }}，而其他任务只用了 {{ task_time.median|duration }}
-    from: stage-progress
+      Stage {{ stage }} has stood at {{ latest.done }} of {{ latest.all }} tasks for {{ (log_end - last_time)|duration
+      }}, while the others took {{ median|duration }}
+    title_zh: Stage {{ stage }} 停在 {{ latest.done }}/{{ latest.all }} 已有 {{ (log_end - last_time)|duration }}，而其他任务只用了 {{ median|duration }}
+    from: task-time
     when: >-
-      max >= 0.95 and max < 1 and log_end - last_time >= [10 * task_time.median, 300000]|max and not (last_success and
-      last_success >= last_time)
+      0.95 <= latest.done / latest.all and latest.done < latest.all and log_end - last_time >= [10 * median,
+      300000]|max and not (last_success and last_success >= last_time)
     fixes:
       - code: >-
           Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
@@ -132,7 +134,7 @@ rules:
     role: symptom
     title: The progress bar of stage {{ stage }} stays at {{ done }} of {{ all }} tasks
     title_zh: Stage {{ stage }} 的进度条一直停在 {{ done }}/{{ all }}
-    match: ['[Stage {stage}:*({done} + {running}) / {all}]']
+    match: ['[Stage {stage}:*==========>*({done} + {running}) / {all}]']
     where: done / all >= 0.95
     by: [stage, done]
     when: count >= 3

@@ -3,20 +3,11 @@ rules:
   - id: task-time
     role: sign
     match:
-      - 'Finished task {task}.* in stage {stage}.*) in {ms} ms on {host} (executor {executor})'
+      - 'Finished task {task}.* in stage {stage}.*) in {ms} ms on {host} (executor {executor}) ({done}/{all})'
+      - 'Finished task {task}.* in stage {stage}.*) in {ms} ms*({done}/{all})'
       - 'Finished task {task}.* in stage {stage}.*) in {ms} ms'
     by: [stage]
     value: ms
-
-  - id: stage-progress
-    role: sign
-    match: ['Finished task * in stage {stage}.* ms on *) ({done}/{all})']
-    by: [stage]
-    value: done / all
-
-  - id: executor-task-done
-    role: sign
-    match: ['bytes result sent to driver']
 
   - id: spilling-tasks
     role: sign

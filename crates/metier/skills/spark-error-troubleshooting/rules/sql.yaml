@@ -340,7 +340,7 @@ rules:
       - 'TreeNodeException: Binding attribute'
       - 'PSQLException: ERROR: syntax error'
       - 'PSQLException: ERROR: relation'
-      - 'ORA-00942'
+      - 'ORA-00942:'
       - 'SemanticException'
     fixes:
       - code: Mend the expression that the message names; df.printSchema() and df.explain() show what Spark sees.

@@ -283,7 +283,7 @@ rules:
       - 'UnknownStoreException'
       - 'PermanentRedirect'
       - 'AuthorizationHeaderMalformed'
-      - 'Wrong FS: *expected:'
+      - 'Wrong FS: *, expected:'
       - 'Incomplete HDFS URI'
       - 'Relative path in absolute URI'
     fixes:

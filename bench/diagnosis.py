@@ -1,0 +1,101 @@
+"""The two diagnoses: how often the family is right, what a run costs, and how long the report is."""
+
+import json
+import random
+import re
+import subprocess
+from pathlib import Path
+
+from harness import ROOT, Bench, ms
+
+SPARK = "spark-error-troubleshooting"
+QUESTION = "Why did this Spark job fail?"
+EXAMPLE = ROOT / "examples/spark/driver.log"
+EXCEPTION = re.compile(r"\b[\w.$]*(?:Exception|Error)\b.*")
+
+
+def family(bench: Bench, skill: str, log: Path) -> str:
+    return str(bench.metier("run", skill, f"log={log}")["data"].get("family"))
+
+
+def last_exception_wins(bench: Bench, log: Path) -> str:
+    """The baseline: the same rules, on nothing but the log's last exception."""
+    lines = [line for line in log.read_text(errors="replace").splitlines() if not line.lstrip().startswith("at ")]
+    found = [match[0] for line in lines if (match := EXCEPTION.search(line))]
+    if not found:
+        return "none"
+    last = bench.scratch / "last.log"
+    last.write_text(found[-1] + "\n")
+    return family(bench, SPARK, last)
+
+
+def accuracy(bench: Bench, what: str, skill: str, data: str, part: str, least: float, baseline: bool = False) -> None:
+    labels = sorted(bench.data.glob(f"{data}/*/label.json"))
+    if not labels:
+        raise RuntimeError(f"no labelled logs in {bench.data / data}; set METIER_BENCH_DATA")
+    right = wrong = baseline_right = 0
+    for path in labels:
+        label = json.loads(path.read_text())
+        accepted = [label["family"], *label.get("also", [])]
+        found = family(bench, skill, path.parent / part)
+        right += found in accepted
+        wrong += found not in [*accepted, "unknown"]
+        baseline_right += baseline and last_exception_wins(bench, path.parent / part) in accepted
+    bench.row(
+        what,
+        f"{right} right, {wrong} wrong of {len(labels)}",
+        f"last exception wins: {baseline_right} right" if baseline else "",
+        f">= {least:.0%} right, <= 7% wrong",
+        right >= least * len(labels) and wrong <= 0.07 * len(labels),
+    )
+
+
+def write_driver_log(path: Path, tasks: int) -> None:
+    """A driver's log at level INFO: two lines a task, 1.5% of them errors with a trace, then the example's failure."""
+    chance = random.Random(1)
+    frames = "\tat org.apache.spark.scheduler.Task.run(Task.scala:147)\n" * 8
+    with path.open("w") as log:
+        for tid in range(tasks):
+            head = f"26/01/01 {tid // 360000 % 24:02}:{tid // 6000 % 60:02}:{tid // 100 % 60:02}"
+            stage, task = divmod(tid, 2000)
+            name, host = f"task {task}.0 in stage {stage + 10}.0 (TID {tid})", f"worker-{tid % 40}"
+            log.write(f"{head} INFO TaskSetManager: Starting {name} ({host}, executor 3, partition {task}, ANY)\n")
+            if chance.random() < 0.03:
+                reason = "java.io.IOException: Connection reset by peer"
+                log.write(f"{head} ERROR TaskSetManager: Lost {name} ({host} executor 3): {reason}\n{frames}")
+            took = f"in {chance.randint(800, 1200)} ms on {host} (executor 3) ({task + 1}/2000)"
+            log.write(f"{head} INFO TaskSetManager: Finished {name} {took}\n")
+        log.writelines(EXAMPLE.read_text().splitlines(keepends=True)[3:])
+
+
+def cost(bench: Bench) -> None:
+    ask, python = bench.time([bench.binary, "ask", QUESTION, EXAMPLE], runs=21, warmups=2), bench.python_start()
+    ours = f"{ms(ask.cpu)} ({ask.cpu / python.cpu:.1f}x)"
+    bench.row("ask on a driver's log", ours, f"python3 -c pass: {ms(python.cpu)}", "<= 3x", ask.cpu <= 3 * python.cpu)
+
+    log = bench.scratch / "driver.log"
+    write_driver_log(log, 13_500)
+    words: list[str | Path] = [bench.binary, "ask", QUESTION, log.name]
+    tokens = bench.tokens(subprocess.check_output(words, env=bench.env, cwd=bench.scratch, text=True))
+    bench.row("report for a 30,000-line log", f"{tokens} tokens", "", "< 600", tokens < 600)
+
+    write_driver_log(log, 740_000)
+    grep = bench.time(["grep", "-c", "ERROR", log], runs=5)
+    run = bench.time([bench.binary, "run", SPARK, f"log={log}"], runs=3)
+    bench.row(
+        f"Spark diagnosis, {log.stat().st_size / 1e6:.0f} MB of task lines",
+        f"{ms(run.cpu)} ({run.cpu / grep.cpu:.1f}x), {run.memory:.0f} MiB",
+        f"grep -c: {ms(grep.cpu)}",
+        "<= 8x, < 100 MB",
+        run.cpu <= 8 * grep.cpu and run.memory < 95,
+    )
+    log.unlink()
+
+
+def run(bench: Bench) -> None:
+    accuracy(bench, "Spark runs, the driver's log", SPARK, "spark-runs", "logs/driver.log", 0.9, baseline=True)
+    accuracy(bench, "Spark runs, all logs", SPARK, "spark-runs", "logs", 0.9)
+    accuracy(bench, "Spark runs, with event log and settings", SPARK, "spark-runs", ".", 0.9)
+    accuracy(bench, "Spark reports", SPARK, "spark-reports", "input.log", 0.85, baseline=True)
+    accuracy(bench, "server reports", "server-log-triage", "server-reports", "input.log", 0.85)
+    cost(bench)
