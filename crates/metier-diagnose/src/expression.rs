@@ -87,6 +87,9 @@ pub fn number(value: f64) -> Value {
 /// A size in bytes, a duration in milliseconds, or a plain number. `bare` is the unit of a number that names none;
 /// where it is one of time, `m` is minutes.
 pub fn quantity(text: &str, bare: &str) -> Option<f64> {
+    if let Some(whole) = text.parse::<u32>().ok().filter(|_| bare.is_empty()) {
+        return Some(whole.into());
+    }
     let text = text.trim();
     let (digits, unit) = text.split_at(text.find(|c| !matches!(c, '0'..='9' | '.' | ',' | '-')).unwrap_or(text.len()));
     let value: f64 = match digits.rsplit_once(',') {

@@ -33,14 +33,21 @@ fn rules(yaml: &str) -> Rules {
 }
 
 fn data(rules: &Rules, text: &str) -> Value {
-    diagnose(rules, &Request { logs: vec![Source::Text { name: "log".into(), text: text.into() }], ..Request::default() }).data
+    diagnose(
+        rules,
+        &Request { logs: vec![Source::Text { name: "log".into(), text: text.into() }], ..Request::default() },
+    )
+    .data
 }
 
 #[test]
 fn a_symptom_leads_to_its_cause_unless_that_came_from_shutting_down() {
     let rules = rules(RULES);
     let found = data(&rules, "ERROR dish 7 dropped: slipped on water\nERROR kitchen closed: nothing to serve\n");
-    assert_eq!((&found["rule"], &found["location"]["dish"], &found["symptoms"][0]), (&"wet-floor".into(), &"7".into(), &"No food".into()));
+    assert_eq!(
+        (&found["rule"], &found["location"]["dish"], &found["symptoms"][0]),
+        (&"wet-floor".into(), &"7".into(), &"No food".into())
+    );
     let late = data(&rules, "ERROR kitchen closed: nothing to serve\nINFO lights off\nERROR slipped on water\n");
     assert_eq!((&late["rule"], &late["confidence"]), (&"no-food".into(), &"low".into()));
 }
@@ -48,7 +55,9 @@ fn a_symptom_leads_to_its_cause_unless_that_came_from_shutting_down() {
 #[test]
 fn only_the_same_work_counts_as_a_retry() {
     let rules = rules(RULES);
-    let family = |served| data(&rules, &format!("ERROR dish 7 dropped: slipped on water\nINFO dish {served} served\n"))["family"].clone();
+    let family = |served| {
+        data(&rules, &format!("ERROR dish 7 dropped: slipped on water\nINFO dish {served} served\n"))["family"].clone()
+    };
     assert_eq!([family(7), family(8)], ["none", "floor"]);
 }
 
@@ -76,7 +85,10 @@ fn the_cache_follows_the_files_and_survives_damage() {
         std::fs::write(folder.path().join("kitchen.yaml"), yaml).unwrap();
         data(&Rules::load(folder.path(), &[], Some(cache.path())).unwrap(), "ERROR slipped on water")["cause"].clone()
     };
-    assert_eq!([cause(RULES), cause(RULES), cause(&RULES.replace("Wet", "Icy"))], ["Wet floor", "Wet floor", "Icy floor"]);
+    assert_eq!(
+        [cause(RULES), cause(RULES), cause(&RULES.replace("Wet", "Icy"))],
+        ["Wet floor", "Wet floor", "Icy floor"]
+    );
     std::fs::write(cache.path().join("rules.json"), "{").unwrap();
     assert_eq!(cause(RULES), "Wet floor");
 }
@@ -85,7 +97,8 @@ fn the_cache_follows_the_files_and_survives_damage() {
 fn jumbled_logs_never_break_the_spark_rules() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../metier/skills/spark-error-troubleshooting");
     let rules = Rules::load(&root.join("rules"), &[], None).unwrap();
-    let texts = ["memory", "run", "skew", "settings", "python"].map(|name| std::fs::read_to_string(root.join(format!("rules/{name}.yaml"))).unwrap());
+    let texts = ["memory", "run", "skew", "settings", "python"]
+        .map(|name| std::fs::read_to_string(root.join(format!("rules/{name}.yaml"))).unwrap());
     let lines: Vec<&str> = texts.iter().flat_map(|text| text.lines()).map(str::trim_start).collect();
     let mut random = fastrand::Rng::with_seed(11);
     for _ in 0..40 {

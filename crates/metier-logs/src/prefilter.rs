@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 const STRIDE: usize = 4;
 const PIECE: usize = 7;
 const LONG: usize = PIECE + STRIDE - 1;
-const TABLE_BITS: u32 = 18;
+const TABLE_BITS: u32 = 17;
+const SAMPLE: usize = 48 * 1024;
 /// The vectorised search compares as many bytes as its shortest literal has, up to four, and is slow with over 32.
 const FINGERPRINT: usize = 4;
 const LITERALS_A_SEARCH: usize = 32;
@@ -20,14 +21,31 @@ pub struct Prefilter {
     /// In small letters.
     literals: Vec<Vec<u8>>,
     short: Vec<AhoCorasick>,
-    /// For each piece, the literals that hold it, and where.
-    pieces: FxHashMap<u64, Vec<(usize, usize)>>,
-    /// Whether any piece has this hash.
-    table: Vec<bool>,
+    /// For each piece, the first of its holders.
+    pieces: FxHashMap<u64, u32>,
+    holders: Vec<Holder>,
+    /// For each slot, the tags of the pieces in it.
+    table: Vec<u8>,
+}
+
+/// A literal that holds a piece, where, and the next that holds the same.
+#[derive(Debug)]
+struct Holder {
+    literal: u32,
+    offset: u32,
+    next: u32,
+}
+
+fn hash(piece: u64) -> u64 {
+    piece.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+fn tag(piece: u64) -> u8 {
+    1 << ((hash(piece) >> (61 - TABLE_BITS)) & 7)
 }
 
 fn slot(piece: u64) -> usize {
-    (piece.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - TABLE_BITS)) as usize
+    (hash(piece) >> (64 - TABLE_BITS)) as usize
 }
 
 /// The same for both letter cases.
@@ -43,17 +61,30 @@ fn piece_at(text: &[u8], at: usize) -> Option<u64> {
 impl Prefilter {
     /// A literal of under ten bytes that starts with a line feed matches at the start of a line.
     pub fn new(literals: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        Self::for_text(literals, "")
+    }
+
+    /// Finds the same, and sooner in text like `sample`: each literal is looked for by a part that is rare there.
+    pub fn for_text(literals: impl IntoIterator<Item = impl AsRef<[u8]>>, sample: &str) -> Self {
         let literals: Vec<Vec<u8>> =
             literals.into_iter().map(|literal| literal.as_ref().to_ascii_lowercase()).collect();
-        let mut pieces = FxHashMap::<u64, Vec<_>>::default();
-        let mut table = vec![false; 1 << TABLE_BITS];
+        let mut common = FxHashMap::<u64, u32>::default();
+        for piece in (0..sample.len().min(SAMPLE)).filter_map(|at| piece_at(sample.as_bytes(), at)) {
+            *common.entry(piece).or_default() += 1;
+        }
+        let mut pieces = FxHashMap::with_capacity_and_hasher(literals.len() * STRIDE, Default::default());
+        let (mut holders, mut table) = (Vec::with_capacity(literals.len() * STRIDE), vec![0; 1 << TABLE_BITS]);
         for (index, literal) in literals.iter().enumerate().filter(|(_, literal)| literal.len() >= LONG) {
             // Literals tend to share their start, such as a package's name, and to differ just before `Exception`.
             let end = literal.strip_suffix(b"exception").map_or(literal.len(), <[u8]>::len).max(LONG);
-            for offset in end - LONG..=end - PIECE {
-                let piece = piece_at(literal, offset).unwrap_or_default();
-                pieces.entry(piece).or_default().push((index, offset));
-                table[slot(piece)] = true;
+            let part = |start| (start..start + STRIDE).filter_map(|offset| Some((offset, piece_at(literal, offset)?)));
+            let starts = (0..=end - LONG).rev().take(if common.is_empty() { 1 } else { usize::MAX });
+            let rarest =
+                starts.min_by_key(|&start| part(start).filter_map(|(_, piece)| common.get(&piece)).sum::<u32>());
+            for (offset, piece) in rarest.into_iter().flat_map(part) {
+                let next = pieces.insert(piece, holders.len() as u32).unwrap_or(u32::MAX);
+                holders.push(Holder { literal: index as u32, offset: offset as u32, next });
+                table[slot(piece)] |= tag(piece);
             }
         }
         let mut short: Vec<_> = literals.iter().filter(|literal| literal.len() < LONG).collect();
@@ -63,7 +94,7 @@ impl Prefilter {
         let searches = tiny.chunks(LITERALS_A_SEARCH).chain(others.chunks(LITERALS_A_SEARCH));
         let short =
             searches.flat_map(|some| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(some)).collect();
-        Self { literals, short, pieces, table }
+        Self { literals, short, pieces, holders, table }
     }
 
     /// The positions in [`Self::new`]'s list of the literals that `text` holds, in order.
@@ -91,21 +122,26 @@ impl Prefilter {
 
     /// Gives each hit's literal and start.
     fn find_long(&self, text: &[u8], mut found: impl FnMut(usize, usize)) {
-        const STRETCH: usize = 16 * STRIDE;
+        const STEPS: usize = 16;
         let Some(table) = self.table.first_chunk::<{ 1 << TABLE_BITS }>().filter(|_| !self.pieces.is_empty()) else {
             return;
         };
-        for start in (0..text.len()).step_by(STRETCH) {
-            let is_known = |text: &[u8], at| piece_at(text, at).is_some_and(|piece| table[slot(piece)]);
-            if let Some(stretch) = text[start..].first_chunk::<{ STRETCH + STRIDE }>()
-                && !(0..STRETCH / STRIDE).fold(false, |any, step| any | is_known(stretch, step * STRIDE))
+        let marks =
+            |text: &[u8], step| piece_at(text, step * STRIDE).map_or(0, |piece| table[slot(piece)] & tag(piece));
+        for start in (0..text.len()).step_by(STEPS * STRIDE) {
+            let rest = &text[start..];
+            if let Some(stretch) = rest.first_chunk::<{ (STEPS + 1) * STRIDE }>()
+                && (0..STEPS).fold(0, |any, step| any | marks(stretch, step)) == 0
             {
                 continue;
             }
-            for at in (start..start + STRETCH).step_by(STRIDE).filter(|&at| is_known(text, at)) {
-                for &(index, offset) in
-                    piece_at(text, at).and_then(|piece| self.pieces.get(&piece)).into_iter().flatten()
-                {
+            for step in (0..STEPS.min(rest.len() / STRIDE)).filter(|&step| marks(rest, step) != 0) {
+                let at = start + step * STRIDE;
+                let first = piece_at(text, at).and_then(|piece| self.pieces.get(&piece)).copied();
+                for holder in std::iter::successors(first.map(|first| &self.holders[first as usize]), |holder| {
+                    self.holders.get(holder.next as usize)
+                }) {
+                    let (index, offset) = (holder.literal as usize, holder.offset as usize);
                     let literal = &self.literals[index];
                     let here = at.checked_sub(offset).and_then(|from| text.get(from..from + literal.len()));
                     if here.is_some_and(|here| here.eq_ignore_ascii_case(literal)) {

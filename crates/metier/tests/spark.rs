@@ -65,7 +65,10 @@ fn credentials_in_a_log_or_in_settings_are_not_repeated() {
     let line = "submit=spark-submit --conf spark.hadoop.fs.s3a.secret.key=hunter22 job.py";
     let checked = home.run(&["--json", "run", &format!("{SKILL}:check-config"), line]).exits(0).json();
     for outcome in [diagnose(&home, "job.log"), checked] {
-        assert!(outcome["data"].to_string().contains("[masked]") && !outcome.to_string().contains("hunter22"), "{outcome}");
+        assert!(
+            outcome["data"].to_string().contains("[masked]") && !outcome.to_string().contains("hunter22"),
+            "{outcome}"
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 //! A request to an [`Outcome`]: read, choose the run, judge it, word the result.
 
+mod proof;
 mod report;
 
 use metier_logs::{Source, TimeRange};

@@ -5,19 +5,17 @@ use minijinja::value::{Serde, merge_maps};
 use minijinja::{Value, context};
 use serde::Serialize;
 
+use super::proof::{MOST_LISTED, cause_chain, evidence, place};
 use crate::expression::{as_numbers, as_written};
 use crate::judge::facts::Facts;
 use crate::judge::runs::Run;
 use crate::judge::suspect::{Suspect, best};
 use crate::judge::timeline::Fate;
 use crate::judge::{Confidence, Verdict};
-use crate::read::stream::Link;
-use crate::rules::format::Role;
-use crate::rules::pattern::Captures;
-use crate::wording::{Advice, Evidence, Wording, named_settings, safe};
 
-const MOST_LISTED: usize = 3;
-const LONGEST_LINK: usize = 200;
+use crate::rules::format::Role;
+
+use crate::wording::{Advice, Evidence, Wording, named_settings, safe};
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -139,91 +137,4 @@ fn no_cause(verdict: &Verdict, deepest: Option<&String>, wording: &Wording) -> S
 
 fn place_names<'a>(facts: &'a Facts) -> impl Iterator<Item = &'a str> {
     facts.rules.place.iter().flat_map(|pattern| pattern.names())
-}
-
-/// Where the root struck, completed from other records that agree with it.
-fn place(verdict: &Verdict) -> Captures {
-    let own =
-        verdict.trail.iter().rev().map(|suspect| suspect.incident.map_or(&suspect.hit.captures, |own| &own.place));
-    let failure = verdict.failure.map(|failure| &failure.incident.place);
-    let is_alike = |suspect: &&Suspect| {
-        suspect.fate == Fate::Live && verdict.trail.iter().any(|known| known.rule.id == suspect.rule.id)
-    };
-    let alike = verdict.suspects.iter().rev().filter(is_alike).filter_map(|suspect| Some(&suspect.incident?.place));
-    let mut place = Captures::default();
-    for more in own.chain(failure).chain(alike) {
-        if place.agree(more) {
-            place.fill(more);
-        }
-    }
-    place
-}
-
-/// The failure's exceptions, then those of the root's record, with the middle of a long chain left out.
-fn cause_chain(verdict: &Verdict) -> Vec<String> {
-    let incidents = verdict
-        .failure
-        .map(|failure| failure.incident)
-        .into_iter()
-        .chain(verdict.root().and_then(|root| root.incident));
-    let mut chain: Vec<String> = Vec::new();
-    for Link { text, .. } in incidents.flat_map(|incident| &incident.chain) {
-        let text = safe(&metier_text::shorten(text, LONGEST_LINK));
-        if !chain.contains(&text) {
-            chain.push(text);
-        }
-    }
-    chain.drain(chain.len().min(1)..chain.len().saturating_sub(MOST_LISTED).max(chain.len().min(1)));
-    chain
-}
-
-/// From the root to the failure.
-fn evidence(run: &Run, verdict: &Verdict) -> Vec<Evidence> {
-    let mut evidence: Vec<Evidence> = Vec::new();
-    let mut add = |file: &str, line, text: &str| {
-        if !evidence.iter().any(|known| known.file == file && (known.line == line || known.text == text)) {
-            evidence.push(Evidence::new(file, line, text));
-        }
-    };
-    for (index, suspect) in verdict.trail.iter().rev().take(MOST_LISTED).enumerate() {
-        add(&suspect.stream.file, suspect.hit.at.line, &suspect.hit.text);
-        let is_counted = (suspect.incident.is_none() && !suspect.stream.is_events) || suspect.rule.within.is_some();
-        for sighting in suspect
-            .series
-            .filter(|_| index == 0 && is_counted)
-            .into_iter()
-            .flat_map(|series| [&series.first, &series.last])
-        {
-            add(&run.streams[sighting.stream].file, sighting.hit.at.line, &sighting.hit.text);
-        }
-    }
-    // The root's record may say it twice: in its outer message and in its deepest cause.
-    if let Some((root, incident)) = verdict.root().and_then(|root| Some((root, root.incident?))) {
-        let is_new = |link: &&Link| link.line != root.hit.at.line && !root.hit.text.contains(link.text.as_str());
-        let second = root.hit.earlier.iter().map(|link| &**link).chain(incident.chain.last()).find(is_new);
-        second
-            .into_iter()
-            .filter(|_| verdict.trail.len() < MOST_LISTED)
-            .for_each(|link| add(&root.stream.file, link.line, &link.text));
-    }
-    let is_effect = |other: &&Suspect| {
-        other.fate == Fate::Live
-            && other.rule.family.is_some()
-            && !other.stream.is_events
-            && verdict.root().is_some_and(|root| root.explains(other))
-    };
-    if let Some(effect) = verdict.suspects.iter().find(is_effect).filter(|_| verdict.failure.is_none()) {
-        add(&effect.stream.file, effect.hit.at.line, &effect.hit.text);
-    }
-    if let Some(failure) = verdict
-        .failure
-        .filter(|failure| verdict.root().is_none() || !verdict.trail.iter().any(|s| s.is_in(failure.incident)))
-    {
-        let deepest = failure.incident.chain.last().map(|link| (link.line, &link.text));
-        let headline = failure.incident.headline.as_ref().map(|hit| (hit.at.line, &hit.text));
-        for (line, text) in deepest.into_iter().chain(headline).take(if verdict.root().is_some() { 1 } else { 2 }) {
-            add(&failure.stream.file, line, text);
-        }
-    }
-    evidence
 }

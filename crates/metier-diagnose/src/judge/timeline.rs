@@ -42,6 +42,13 @@ pub enum Fate {
     Harmless,
 }
 
+/// A record that marks trouble.
+#[derive(Clone, Copy)]
+pub struct Failure<'s> {
+    pub stream: &'s Stream,
+    pub incident: &'s Incident,
+}
+
 pub struct Timeline<'s> {
     streams: Vec<&'s Stream>,
     /// The log that shows the run's start. The others are its helpers', which may die without ending it.
@@ -117,6 +124,19 @@ impl<'s> Timeline<'s> {
         }
     }
 
+    /// From the earliest.
+    pub fn troubles(&self) -> Vec<(Failure<'s>, Fate)> {
+        let all = self
+            .streams
+            .iter()
+            .flat_map(|&stream| stream.incidents.iter().map(move |incident| Failure { stream, incident }));
+        let mut troubles: Vec<_> = (all.filter(|failure| failure.incident.gravity.is_some()))
+            .map(|failure| (failure, self.fate(failure.stream, failure.incident)))
+            .collect();
+        troubles.sort_by_key(|(failure, _)| Point { stream: failure.stream, at: failure.incident.at() }.order());
+        troubles
+    }
+
     fn has_live_failure(&self) -> bool {
         let ends_badly = |&stream: &&'s Stream| {
             let last = stream
@@ -127,6 +147,26 @@ impl<'s> Timeline<'s> {
         };
         *self.has_live_failure.get_or_init(|| self.streams.iter().any(ends_badly))
     }
+}
+
+/// The troubles that may have ended the run. A program that raised again got over what it had raised before.
+pub fn failures<'s>(troubles: &[(Failure<'s>, Fate)]) -> Vec<Failure<'s>> {
+    let with = |fate| troubles.iter().filter(move |(_, own)| *own == fate).map(|(failure, _)| *failure);
+    let last_raised = with(Fate::Live).rfind(|failure| failure.incident.gravity == Some(Mark::Raised));
+    let counts = |failure: &Failure| {
+        failure.incident.gravity >= Some(Mark::Failed)
+            || last_raised.is_some_and(|last| std::ptr::eq(last.incident, failure.incident))
+    };
+    let live: Vec<_> = with(Fate::Live).filter(counts).collect();
+    if live.is_empty() { with(Fate::Doubtful).collect() } else { live }
+}
+
+/// Where nothing else was found: lost work that was not redone, or an error after which no work was done.
+pub fn last_unexplained<'s>(troubles: &[(Failure<'s>, Fate)]) -> Option<Failure<'s>> {
+    let is_passed = |Failure { stream, incident }: &Failure| {
+        incident.gravity == Some(Mark::Suspect) && stream.course.done.is_some_and(|done| done.line > incident.at().line)
+    };
+    troubles.iter().rfind(|(failure, fate)| *fate == Fate::Live && !is_passed(failure)).map(|(failure, _)| *failure)
 }
 
 fn is_error(incident: &Incident) -> bool {

@@ -1,5 +1,6 @@
 //! Logs to [`Stream`]s: what each process said, reduced to what the rules care about.
 
+mod entry;
 mod lines;
 mod observe;
 pub mod series;
@@ -14,7 +15,7 @@ use metier_logs::{Chunk, LogFile, Source, TimeRange};
 use crate::rules::format::RuleFile;
 use crate::rules::index::Index;
 use crate::rules::pattern::{Captures, Line, find_any};
-use observe::{Cut, Observer, Piece};
+use observe::{Cut, Piece};
 use stream::Stream;
 
 /// Files that lie beside logs and quote them: code, notes and data.
@@ -50,7 +51,7 @@ pub fn read(
     };
     let observe = |chunk: &Chunk| {
         let is_document = !only_file && content == Content::Logs && is_document(rules, chunk);
-        (is_document, Observer::new(rules, index, content).observe(chunk))
+        (is_document, observe::observe(rules, index, content, chunk))
     };
     let mut reading = Reading::default();
     let mut current = None;

@@ -1,11 +1,15 @@
 //! Which patterns are worth trying on a line.
 
+use std::sync::OnceLock;
+
 use indexmap::IndexMap;
 use metier_logs::Prefilter;
 use rustc_hash::FxBuildHasher;
 
 use super::format::{Mark, RuleFile};
 use super::pattern::Pattern;
+
+const LARGE_CHUNK: usize = 256 * 1024;
 
 /// What a match of a pattern means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,28 +46,35 @@ pub fn targets(file: &RuleFile) -> impl Iterator<Item = (Target, &Pattern)> {
 }
 
 pub struct Index<'r> {
-    pub prefilter: Prefilter,
+    /// For small chunks, and for large ones, where it pays to fit it to the text.
+    prefilters: [OnceLock<Prefilter>; 2],
     patterns: Vec<(Target, &'r Pattern)>,
-    /// For each literal of the prefilter, the patterns that need it.
-    users: Vec<Vec<usize>>,
+    /// The literals, each with the patterns that need it.
+    users: IndexMap<&'r String, Vec<usize>, FxBuildHasher>,
 }
 
 impl<'r> Index<'r> {
     pub fn new(file: &'r RuleFile) -> Self {
         let patterns: Vec<_> = targets(file).collect();
-        let mut users = IndexMap::<&String, Vec<usize>, FxBuildHasher>::default();
+        let mut users = IndexMap::<_, Vec<usize>, _>::with_capacity_and_hasher(patterns.len(), FxBuildHasher);
         for (index, (_, pattern)) in patterns.iter().enumerate() {
             for literal in pattern.literals().unwrap_or_default() {
                 users.entry(literal).or_default().push(index);
             }
         }
-        Self { prefilter: Prefilter::new(users.keys()), patterns, users: users.into_values().collect() }
+        Self { prefilters: Default::default(), patterns, users }
+    }
+
+    pub fn prefilter(&self, chunk: &str) -> &Prefilter {
+        let is_large = chunk.len() >= LARGE_CHUNK;
+        self.prefilters[usize::from(is_large)]
+            .get_or_init(|| Prefilter::for_text(self.users.keys(), if is_large { chunk } else { "" }))
     }
 
     /// Fills `found` with the patterns whose fixed text is in `line`: by target, then as they were written.
-    pub fn candidates(&self, line: &str, found: &mut Vec<(Target, usize)>) {
+    pub fn candidates(&self, prefilter: &Prefilter, line: &str, found: &mut Vec<(Target, usize)>) {
         found.clear();
-        for literal in self.prefilter.hits(line) {
+        for literal in prefilter.hits(line) {
             found.extend(self.users[literal].iter().map(|&index| (self.patterns[index].0, index)));
         }
         found.sort_unstable();

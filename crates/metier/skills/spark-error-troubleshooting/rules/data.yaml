@@ -162,6 +162,10 @@ rules:
       - 'UnknownFieldException'
       - 'DELTA_SCHEMA_CHANGED'
       - 'Detected schema change'
+      - 'contains invalid character(s) among'
+      - 'DELTA_INVALID_CHARACTERS_IN_COLUMN'
+      - 'MissingSchemaFieldException'
+      - 'DATA_SOURCE_TABLE_SCHEMA_MISMATCH'
     fixes:
       - code: >-
           Select and cast to the table's columns; if the change is meant, allow it (mergeSchema=true, or ALTER TABLE).
@@ -279,6 +283,12 @@ rules:
       - 'invalid input syntax for type'
       - 'RecordTooLargeException'
       - "Check 'stl_load_errors'"
+      - 'does not conform to partial overwrite'
+      - 'does not match replaceWhere'
+      - 'Cannot insert the value NULL into'
+      - 'Violation of PRIMARY KEY'
+      - 'ORA-00001:'
+      - 'ORA-12899:'
     unless: ['for type numeric: *To return NULL instead']
     fixes:
       - code: Filter, fill or de-duplicate those rows before the write, or loosen the column.
@@ -366,6 +376,15 @@ rules:
       - 'InvalidProtocolBufferException'
       - 'InvalidSchemaException'
       - 'ParquetEncodingException'
+      - 'Unsupported encoding: '
+      - 'Zero date value prohibited'
+      - 'exceptions.DataException'
+      - 'field not found in record'
+      - 'HoodieAvroSchemaException'
+      - 'DataFormatException'
+      - 'HiveException: *cannot be cast'
+      - 'serde2.SerDeException'
+      - 'MongoTypeConversionException'
     fixes:
       - operations: Read the file that the error names on its own, and compare its schema and size with its neighbours'.
         zh: 单独读取报错中的文件，并与同目录的文件对比 schema 和大小。
@@ -407,3 +426,38 @@ rules:
     sample: |
       25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.SparkException: Failed to execute user defined function (Clean$$Lambda: (string) => string)
       Caused by: java.lang.NullPointerException
+
+  - id: records-not-clustered
+    title: Iceberg needs a task's rows sorted by partition, and they are not
+    title_zh: Iceberg 要求任务内的行按分区排序，而实际没有
+    match: ['violate the writer assumption that records are clustered', 'Already closed files for partition']
+    fixes:
+      - code: >-
+          Sort within partitions by the table's partition columns, or set write.distribution-mode=hash or the option
+          fanout-enabled.
+        zh: 按表的分区列做分区内排序，或设置 write.distribution-mode=hash、fanout-enabled 选项。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.IllegalStateException: Already closed files for partition: day=2025-03-04
+
+  - id: reader-error
+    role: broad
+    title: A file format's reader failed on its input
+    title_zh: 文件格式的读取器无法处理输入
+    match:
+      - 'java.io.EOFException'
+      - 'java.io.IOException:'
+      - 'IllegalArgumentException'
+      - 'IllegalStateException'
+      - 'IndexOutOfBoundsException'
+      - 'UnsupportedOperationException'
+      - 'ClassCastException'
+    with:
+      - {re: '(?:Exception|Error)\b.*\n\s*at (?:org\.apache\.(?:parquet|orc|avro|hadoop\.io\.compress|spark\.sql\.(?:execution\.(?:datasources\.parquet|vectorized)|catalyst\.(?:csv|json)))|com\.univocity)\.'}
+    fixes:
+      - operations: >-
+          Find the file in the executor's `Reading File path` line, read it on its own, and compare its schema and
+          size with its neighbours'.
+        zh: 从 executor 的 `Reading File path` 日志找到该文件，单独读取，并与同目录的文件对比 schema 和大小。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.io.EOFException
+      	at org.apache.parquet.bytes.BytesUtils.readIntLittleEndian(BytesUtils.java:80)

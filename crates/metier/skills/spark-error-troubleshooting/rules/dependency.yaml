@@ -124,6 +124,10 @@ rules:
       - 'MutableURLClassLoader @*; * is in unnamed module of loader'
       - 'ChildFirstURLClassLoader @*; * is in unnamed module of loader'
       - 'Detected both log4j-over-slf4j'
+      - 'For input string: "60s"'
+      - 'For input string: "24h"'
+      - 'For input string: "30s"'
+      - 'plans.logical.* cannot be cast to *org.apache.spark.sql'
     fixes:
       - code: >-
           Build against the versions that Spark{% if version %} {{ version }}{% endif %} ships, or shade yours;
@@ -181,6 +185,8 @@ rules:
       - 'No module named {module}'
       - 'PACKAGE_NOT_INSTALLED'
       - 'must be installed; however'
+      - "Can't find model '"
+      - "Missing optional dependency '"
     unless: ['Arrow optimization failed', 'attempted Arrow optimization']
     explains: [python-unpickling, python-worker-crash, python-worker-no-connect]
     fixes:
@@ -257,6 +263,8 @@ rules:
       - "'JavaPackage' object is not callable"
       - 'does not exist in the JVM'
       - 'Constructor org.apache.spark* does not exist'
+      - 'Method sql([class java.lang.String, class'
+      - 'Method legacyInferArrayTypeFromFirstElement'
     explains: [py4j-wrong-argument]
     fixes:
       - config: >-
@@ -379,3 +387,17 @@ rules:
         zh: 在该进程日志中找到第一个 ExceptionInInitializerError：通常是依赖冲突、本地库问题，或 object 中用了仅 driver 才有的状态。
     sample: |
       25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.NoClassDefFoundError: Could not initialize class com.example.Rates$
+
+  - id: shipped-file-missing
+    title: "A jar or file that the job ships doesn't exist{% if path %}: {{ path }}{% endif %}"
+    title_zh: 作业要分发的 jar 或文件不存在{% if path %}：{{ path }}{% endif %}
+    match: ['FileNotFoundException: * {path} does not exist', 'FileNotFoundException: Jar {path} not found']
+    with: [{re: 'FileNotFoundException: .*\.(?:jar|zip|whl|egg|py)\b'}]
+    unless: ['Lost task ']
+    fixes:
+      - config: >-
+          Check each path in --jars, --py-files and the application's own; in cluster mode it must be readable from
+          the cluster.
+        zh: 检查 --jars、--py-files 和应用文件的每个路径；cluster 模式下它们必须能被集群读取。
+    sample: |
+      Exception in thread "main" java.io.FileNotFoundException: File file:/opt/jars/rates.jar does not exist

@@ -1,5 +1,5 @@
 family: memory
-explains: [executor-lost, executor-killed, heartbeat-timeout, fetch-failed, shuffle-output-missing, task-result-lost, driver-gone, too-many-executor-failures, rpc-timeout, executor-terminated, container-exit-143, executor-exit-3, long-gc-pauses, retry-finds-file, shuffle-connection-lost, nodes-excluded, checkpoint-block-lost]
+explains: [executor-lost, executor-killed, heartbeat-timeout, fetch-failed, block-fetch-error, driver-terminated, shuffle-output-missing, task-result-lost, driver-gone, too-many-executor-failures, rpc-timeout, executor-terminated, container-exit-143, executor-exit-3, long-gc-pauses, retry-finds-file, shuffle-connection-lost, nodes-excluded, checkpoint-block-lost]
 rules:
   - id: executor-heap-oom
     title: "{{ 'The driver, which runs the tasks in local mode,' if is_local else 'An executor' }} ran out of heap"
@@ -271,6 +271,7 @@ rules:
       - 'not enough memory to build hash'
       - 'memory to build hash relation'
       - 'Could not allocate memory to grow BytesToBytesMap'
+      - 'no enough memory to build hash'
     explains: [heap-oom, driver-heap-oom, max-result-size, page-allocation-fails, execution-memory-exhausted]
     fixes:
       - code: Remove the broadcast() hint on the large table, or filter and project it first.
@@ -311,6 +312,8 @@ rules:
       - "Can't acquire {bytes} bytes memory"
       - 'error while calling spill()'
       - 'SPILL_OUT_OF_MEMORY'
+      - 'LRU cache being full'
+      - 'ROCKSDB_OUT_OF_MEMORY'
     explains: [heap-oom, page-allocation-fails]
     fixes:
       - config: >-
@@ -587,7 +590,7 @@ rules:
     title: A JVM stood still in full garbage collections, for up to {{ max|duration }}
     title_zh: JVM 因 Full GC 长时间停顿，最长 {{ max|duration }}
     match:
-      - {re: '\[Full GC .*, (?<pause>[\d.]+ secs)\]'}
+      - {re: '\[Full GC \(.*, (?<pause>[\d.]+ secs)\]'}
       - 'Pause Full *M) {pause}'
       - '(eg GC): pause of approximately {pause}'
     unless: ['No GCs detected']
@@ -604,3 +607,15 @@ rules:
     sample: |
       [Full GC (Ergonomics) 7281M->7190M(7424M), 41.2210041 secs]
       [Full GC (Ergonomics) 7290M->7204M(7424M), 58.0127733 secs]
+
+  - id: buffer-size-overflow
+    title: "A buffer's size overflowed: one value or batch passed 2 GB"
+    title_zh: 缓冲区大小溢出：单个值或批次超过了 2 GB
+    match: ['NegativeArraySizeException', "'i' format requires -2147483648"]
+    with: ['BufferHolder', 'UnsafeWriter', 'IdentityObjectIntMap', 'ColumnVector', 'UTF8String', 'struct.error']
+    fixes:
+      - code: 'Split the value: smaller groups or batches, more partitions, and smaller broadcasts.'
+        zh: 拆分数据：缩小分组或批次，增加分区，减小广播量。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.NegativeArraySizeException
+      	at org.apache.spark.sql.catalyst.expressions.codegen.BufferHolder.grow(BufferHolder.java:73)

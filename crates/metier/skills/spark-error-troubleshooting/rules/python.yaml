@@ -178,7 +178,14 @@ rules:
     role: broad
     title: The Python program raised {{ error }}
     title_zh: Python 程序抛出了 {{ error }}
-    match: ['Traceback (most recent call last)', 'Error Category:', 'AttributeError:', 'TypeError:', 'ValueError:']
+    match:
+      - 'Traceback (most recent call last)'
+      - 'Error Category:'
+      - 'AttributeError:'
+      - 'TypeError:'
+      - 'ValueError:'
+      - 'SyntaxError:'
+      - 'IndentationError:'
     with: [{re: '(?:^|; )(?<error>[\w.]*(?:Error|Exception)(?:: .*)?)$'}]
     unless: ['Py4JJavaError', 'exceptions.captured.', 'pyspark.sql.utils.']
     where: error[:4] not in ['java', 'py4j', 'org.', 'com.']

@@ -1,5 +1,5 @@
 family: resource
-explains: [executor-lost, executor-killed, container-exit-137, heartbeat-timeout, fetch-failed, shuffle-output-missing, shuffle-connection-lost, too-many-executor-failures, no-resources-offered, rpc-timeout, executor-terminated, container-exit-143, manager-error]
+explains: [executor-lost, executor-killed, container-exit-137, heartbeat-timeout, fetch-failed, block-fetch-error, driver-terminated, shuffle-output-missing, shuffle-connection-lost, too-many-executor-failures, no-resources-offered, rpc-timeout, executor-terminated, container-exit-143, manager-error]
 rules:
   - id: no-resources-offered
     role: symptom
@@ -48,7 +48,9 @@ rules:
       - 'as cluster resource is empty'
       - "Queue's AM resource limit"
       - 'exceeds maximum AM resource allowed'
-    when: not task_time and not application_running
+      - 'waiting for resources to be assigned for AM'
+      - 'Skipping AM assignment'
+    when: not last_done and not application_running and (count >= 2 or stuck_accepted.count|default(2) >= 2)
     fixes:
       - operations: Wait, use another queue, or raise yarn.scheduler.capacity.maximum-am-resource-percent.
         zh: 等待、换用其他队列，或调大 yarn.scheduler.capacity.maximum-am-resource-percent。
@@ -307,6 +309,7 @@ rules:
       - 'Final app status: KILLED'
       - 'final status: KILLED'
       - 'Run timed out'
+      - 'with state KILLED'
     fixes:
       - operations: >-
           The ResourceManager's or scheduler's audit log says who; if it was a time limit, raise it or speed the job
@@ -454,3 +457,17 @@ rules:
         zh: 检查管理器的地址和证书，并从它自己的事件或日志中查找原因。
     sample: |
       Exception in thread "main" io.fabric8.kubernetes.client.KubernetesClientException: Operation: [create] for kind: [Pod] in namespace: [batch] failed.
+
+  - id: driver-terminated
+    role: symptom
+    title: The driver was told to stop (SIGTERM) before it had finished
+    title_zh: Driver 在完成之前收到了终止信号（SIGTERM）
+    match: ['Shutdown hook called before final status was reported']
+    explains: [application-failed, context-stopped]
+    fixes:
+      - operations: >-
+          `yarn application -status ID` says why YARN stopped its container: a kill, a lost node or its memory limit.
+          A System.exit in the program looks the same.
+        zh: '`yarn application -status ID` 会说明 YARN 终止其容器的原因：人为终止、节点丢失或内存超限。程序里调用 System.exit 也是这种表现。'
+    sample: |
+      25/03/04 02:11:09 INFO ApplicationMaster: Final app status: FAILED, exitCode: 16, (reason: Shutdown hook called before final status was reported.)

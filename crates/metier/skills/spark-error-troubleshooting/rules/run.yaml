@@ -10,6 +10,8 @@ course:
     - 'YARN application has exited unexpectedly'
     - 'Error initializing SparkContext'
     - 'Application has been killed'
+    - 'Yarn application has already exited'
+    - 'final status: FAILED'
     - '] terminated with error'
     - 'ApplicationMaster: Uncaught exception'
     - '^Error in query:'

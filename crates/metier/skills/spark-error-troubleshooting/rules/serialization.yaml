@@ -186,6 +186,9 @@ rules:
       - 'SerializationException'
       - 'Exception while deserializing and fetching task'
       - 'Invalid lambda deserialization'
+      - 'Unable to create serializer'
+      - 'Serialization trace:'
+      - 'Serialization stack:'
     fixes:
       - code: >-
           The serialisation trace names the field: make it a plain serialisable type, or register a serializer for it.

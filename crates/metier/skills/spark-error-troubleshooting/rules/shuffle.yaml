@@ -1,5 +1,5 @@
 family: shuffle
-explains: [fetch-failed]
+explains: [fetch-failed, block-fetch-error]
 rules:
   - id: fetch-failed
     role: symptom
@@ -12,6 +12,7 @@ rules:
       - 'Failed to get block(s) from'
       - 'Failed to fetch block shuffle_'
       - 'Failed to fetch remote block'
+      - 'ChunkFetchFailureException'
     fixes:
       - config: >-
           Set spark.shuffle.io.maxRetries=10 (now {{ conf['spark.shuffle.io.maxRetries'] }}) and
@@ -79,9 +80,9 @@ rules:
       - 'Failed to send RPC'
       - 'ClosedChannelException'
       - 'UnknownHostException'
-    with: ['FetchFailed', 'outstanding', 'Failed to get block']
+    with: ['FetchFailed', 'outstanding', 'Failed to get block', 'block fetches', 'ShuffleBlockFetcherIterator']
     when: fetch_failed or not last_done or last_done < last_time
-    explains: [fetch-failed]
+    explains: [fetch-failed, block-fetch-error]
     fixes:
       - config: >-
           Set spark.shuffle.io.maxRetries=10, spark.shuffle.io.retryWait=30s and spark.network.timeout=600s (now {{
@@ -143,7 +144,7 @@ rules:
     title: A shuffle block is larger than one network frame (2 GB)
     title_zh: Shuffle 块超过了单个网络帧的上限（2 GB）
     match: ['Too large frame', 'Adjusted frame length exceeds']
-    with: ['FetchFailed', 'shuffle', 'BlockFetcher']
+    with: ['FetchFailed', 'shuffle', 'BlockFetcher', 'Lost task ', 'Exception in task ']
     explains: [shuffle-connection-lost]
     fixes:
       - config: >-
@@ -226,3 +227,18 @@ rules:
         zh: 用写入可靠存储的 checkpoint() 代替 localCheckpoint()；不要使用已 destroy() 或属于其他 context 的广播变量。
     sample: |
       25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): org.apache.spark.SparkException: Checkpoint block rdd_12_3 not found! Either the executor that originally checkpointed this partition is no longer alive
+
+  - id: block-fetch-error
+    role: symptom
+    title: A request for shuffle blocks failed
+    title_zh: 请求 shuffle 数据块失败
+    match: ['Failed while starting block fetches', 'Exception while beginning fetch']
+    when: not last_done or last_done < last_time
+    fixes:
+      - operations: >-
+          Read the log of the executor or shuffle service that was asked; `Unknown message type` means that the
+          service is older than Spark (spark.shuffle.useOldFetchProtocol=true).
+        zh: 查看被请求的 executor 或 shuffle 服务的日志；`Unknown message type` 表示服务版本低于 Spark（spark.shuffle.useOldFetchProtocol=true）。
+    sample: |
+      25/03/04 02:11:09 ERROR OneForOneBlockFetcher: Failed while starting block fetches
+      java.lang.IllegalArgumentException: Unknown message type: 9

@@ -342,6 +342,14 @@ rules:
       - 'PSQLException: ERROR: relation'
       - 'ORA-00942:'
       - 'SemanticException'
+      - 'SparkArithmeticException'
+      - 'SparkDateTimeException'
+      - 'SparkUnsupportedOperationException'
+      - 'is not supported temporarily'
+      - 'does not exist. Available:'
+      - 'PatternSyntaxException'
+      - 'SparkUpgradeException'
+      - 'Invalid call to * on unresolved object'
     fixes:
       - code: Mend the expression that the message names; df.printSchema() and df.explain() show what Spark sees.
         zh: 修改报错中指出的表达式；df.printSchema() 和 df.explain() 可以看到 Spark 眼中的结构。

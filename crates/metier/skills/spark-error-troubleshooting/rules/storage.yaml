@@ -11,6 +11,8 @@ rules:
       - 'DELTA_PATH_DOES_NOT_EXIST'
       - 'is not a Delta table'
       - 'TableNotFoundException: Hoodie'
+      - 'DELTA_MISSING_TRANSACTION_LOG'
+      - 'DELTA_MISSING_DELTA_TABLE'
     explains: [file-gone]
     fixes:
       - operations: >-
@@ -254,6 +256,7 @@ rules:
       - 'over the account limit'
       - 'ThrottlingException'
       - 'AWSServiceThrottledException'
+      - 'Rate exceeded'
     explains: [retry-finds-file]
     fixes:
       - code: Write fewer, larger files, with fewer tasks at once, over more prefixes.
@@ -503,6 +506,16 @@ rules:
       - 'RetriesExhaustedException'
       - 'MongoTimeoutException'
       - 'NoHostAvailableException'
+      - 'HoodieRollbackException'
+      - 'CommitStateUnknownException'
+      - 'Failed to delete key'
+      - 'HoodieCommitException'
+      - 'HoodieRemoteException'
+      - 'AWSGlueException'
+      - 'deadlock detected'
+      - 'Lock wait timeout exceeded'
+      - 'SQLRecoverableException'
+      - 'An I/O error occurred while sending to the backend'
     explains: [unreadable-file]
     fixes:
       - operations: >-
@@ -537,3 +550,28 @@ rules:
     sample: |
       Exception in thread "main" java.io.FileNotFoundException: File file:/tmp/spark-events does not exist
       	at org.apache.spark.deploy.history.EventLogFileWriter.requireLogBaseDirAsDirectory(EventLogFileWriters.scala:77)
+
+  - id: storage-connection-error
+    role: broad
+    title: The connection to the storage broke or timed out
+    title_zh: 与存储的连接中断或超时
+    match:
+      - 'SocketTimeoutException'
+      - 'SocketException'
+      - 'SSLException'
+      - 'ConnectException'
+      - 'ConnectTimeoutException'
+      - 'NoHttpResponseException'
+      - 'InterruptedIOException'
+      - 'UnknownHostException'
+      - 'SSLHandshakeException'
+    with: ['hadoop.hdfs.', 'hadoop.fs.s3a', 'amazonaws', 'awssdk', 'azurebfs', 'cloud.hadoop', 'emr.hadoop.fs']
+    explains: [unreadable-file, reader-error]
+    fixes:
+      - operations: >-
+          Check the network, proxy and certificates between the nodes and the storage; then raise the client's timeout
+          and retries.
+        zh: 检查节点与存储之间的网络、代理和证书；再调大客户端的超时和重试次数。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): javax.net.ssl.SSLException: Connection reset
+      	at com.amazonaws.services.s3.internal.S3AbortableInputStream.read(S3AbortableInputStream.java:125)

@@ -1,0 +1,84 @@
+//! What backs a verdict: where it happened, the chain of exceptions, and the lines that show it.
+
+use crate::judge::Verdict;
+use crate::judge::runs::Run;
+use crate::judge::suspect::Suspect;
+use crate::judge::timeline::{Failure, Fate};
+use crate::read::stream::Link;
+use crate::rules::pattern::Captures;
+use crate::wording::{Evidence, safe};
+
+pub const MOST_LISTED: usize = 3;
+const LONGEST_LINK: usize = 200;
+
+/// Where the root struck, completed from other records that agree with it.
+pub fn place(verdict: &Verdict) -> Captures {
+    let own =
+        verdict.trail.iter().rev().map(|suspect| suspect.incident.map_or(&suspect.hit.captures, |own| &own.place));
+    let failure = verdict.failure.map(|failure| &failure.incident.place);
+    let is_alike = |suspect: &&Suspect| {
+        suspect.fate == Fate::Live && verdict.trail.iter().any(|known| known.rule.id == suspect.rule.id)
+    };
+    let alike = verdict.suspects.iter().rev().filter(is_alike).filter_map(|suspect| Some(&suspect.incident?.place));
+    let mut place = Captures::default();
+    for more in own.chain(failure).chain(alike) {
+        if place.agree(more) {
+            place.fill(more);
+        }
+    }
+    place
+}
+
+/// The failure's exceptions, then those of the root's record, with the middle of a long chain left out.
+pub fn cause_chain(verdict: &Verdict) -> Vec<String> {
+    let incidents = verdict
+        .failure
+        .map(|failure| failure.incident)
+        .into_iter()
+        .chain(verdict.root().and_then(|root| root.incident));
+    let mut chain: Vec<String> = Vec::new();
+    for Link { text, .. } in incidents.flat_map(|incident| &incident.chain) {
+        let text = safe(&metier_text::shorten(text, LONGEST_LINK));
+        if !chain.contains(&text) {
+            chain.push(text);
+        }
+    }
+    chain.drain(chain.len().min(1)..chain.len().saturating_sub(MOST_LISTED).max(chain.len().min(1)));
+    chain
+}
+
+/// From the root to the failure.
+pub fn evidence(run: &Run, verdict: &Verdict) -> Vec<Evidence> {
+    let mut lines: Vec<(&str, u64, &str)> = Vec::new();
+    lines.extend(verdict.trail.iter().rev().take(MOST_LISTED).map(of));
+    if let Some(root) = verdict.root() {
+        let is_counted = (root.incident.is_none() && !root.stream.is_events) || root.rule.within.is_some();
+        let ends = root.series.filter(|_| is_counted).into_iter().flat_map(|series| [&series.first, &series.last]);
+        lines.splice(1..1, ends.map(|end| (&*run.streams[end.stream].file, end.hit.at.line, end.hit.text.as_str())));
+        // The root's record may say it twice: in its outer message and in its deepest cause.
+        let mut others = root.hit.earlier.as_deref().into_iter().chain(root.incident.and_then(|own| own.chain.last()));
+        let second = others.find(|link| link.line != root.hit.at.line && !root.hit.text.contains(&link.text));
+        lines.extend(
+            second
+                .filter(|_| verdict.trail.len() < MOST_LISTED)
+                .map(|link| (&*root.stream.file, link.line, link.text.as_str())),
+        );
+        let is_effect = |other: &&Suspect| other.fate == Fate::Live && !other.stream.is_events && root.explains(other);
+        lines.extend(verdict.suspects.iter().find(is_effect).filter(|_| verdict.failure.is_none()).map(of));
+    }
+    let is_shown =
+        |failure: &Failure| verdict.root().is_some() && verdict.trail.iter().any(|known| known.is_in(failure.incident));
+    if let Some(Failure { stream, incident }) = verdict.failure.filter(|failure| !is_shown(failure)) {
+        let deepest = incident.chain.last().map(|link| (&*stream.file, link.line, link.text.as_str()));
+        let headline = incident.headline.as_ref().map(|hit| (&*stream.file, hit.at.line, hit.text.as_str()));
+        lines.extend(deepest.into_iter().chain(headline).take(if verdict.root().is_some() { 1 } else { 2 }));
+    }
+    let is_new = |(index, (file, line, text)): &(usize, &(&str, u64, &str))| {
+        lines[..*index].iter().all(|known| known.0 != *file || (known.1 != *line && known.2 != *text))
+    };
+    lines.iter().enumerate().filter(is_new).map(|(_, (file, line, text))| Evidence::new(file, *line, text)).collect()
+}
+
+fn of<'a>(suspect: &Suspect<'a>) -> (&'a str, u64, &'a str) {
+    (&suspect.stream.file, suspect.hit.at.line, &suspect.hit.text)
+}

@@ -1,0 +1,83 @@
+//! The steps from a failure back to its root.
+
+use super::suspect::{Suspect, best};
+use super::timeline::{Failure, Fate};
+use crate::rules::format::{Mark, Role};
+
+const LONGEST_TRAIL: usize = 8;
+
+pub struct Inquiry<'i, 'a> {
+    pub order: &'i [String],
+    pub suspects: &'i [Suspect<'a>],
+}
+
+impl<'a> Inquiry<'_, 'a> {
+    fn best(&self, fits: impl Fn(&Suspect<'a>) -> bool) -> Option<Suspect<'a>> {
+        best(
+            self.order,
+            self.suspects.iter().copied().filter(|suspect| suspect.rule.role < Role::Note && fits(suspect)),
+        )
+    }
+
+    /// The failure that says most, the latest among equals, and the best match in it.
+    pub fn clearest(&self, failures: &[Failure<'a>]) -> (Option<Failure<'a>>, Option<Suspect<'a>>) {
+        let shown =
+            failures.iter().rev().map(|&failure| (failure, self.best(|suspect| suspect.is_in(failure.incident))));
+        let clearest = shown.min_by_key(|(failure, suspect)| match suspect {
+            Some(suspect) if suspect.rule.family.is_some() => (0, suspect.rule.role),
+            None if !failure.incident.chain.is_empty() => (1, Role::Cause),
+            _ => (2, Role::Cause),
+        });
+        clearest.map_or((None, None), |(failure, suspect)| (Some(failure), suspect))
+    }
+
+    /// A summary may be cut short, and match only a broad rule, where another record of the same error is whole.
+    pub fn sharpen(&self, shown: Suspect<'a>) -> Suspect<'a> {
+        let is_same_error = |other: &&Suspect| {
+            other.rule.id == shown.rule.id && other.fate == Fate::Live && other.gravity() >= Some(Mark::Lost)
+        };
+        let records: Vec<_> = self.suspects.iter().filter(is_same_error).filter_map(|other| other.incident).collect();
+        let is_sharper =
+            |suspect: &Suspect| suspect.rule.role == Role::Cause && records.iter().any(|record| suspect.is_in(record));
+        self.best(is_sharper).filter(|_| shown.rule.role == Role::Broad).unwrap_or(shown)
+    }
+
+    /// For a failure with an exception that no rule knows: only a clear error in another record may stand for it.
+    pub fn clear_error(&self) -> Option<Suspect<'a>> {
+        self.best(|suspect| {
+            (suspect.fate, suspect.rule.role, suspect.loudness()) == (Fate::Live, Role::Cause, 2)
+                && suspect.gravity() != Some(Mark::Raised)
+        })
+    }
+
+    /// For a failure that says nothing of its cause, or where no record marks one.
+    pub fn elsewhere(&self, has_failed: bool) -> Option<Suspect<'a>> {
+        let is_plausible = |suspect: &Suspect| match suspect.incident {
+            Some(incident) if suspect.rule.role == Role::Broad => suspect.loudness() == 2 || incident.level.is_none(),
+            Some(_) => true,
+            // A state that causes nothing is no reason for a failure.
+            None => !has_failed || !suspect.rule.explains.is_empty(),
+        };
+        let live = self.best(|suspect| suspect.fate == Fate::Live && is_plausible(suspect));
+        if !has_failed {
+            return live;
+        }
+        // The program may have caught its failure, cleaned up, and then given up.
+        live.filter(|suspect| suspect.rule.family.is_some())
+            .or_else(|| self.best(|suspect| suspect.gravity() == Some(Mark::Failed)))
+    }
+
+    /// Adds `start` to `trail`, then what explains it, and so on.
+    pub fn follow(&self, start: Option<Suspect<'a>>, trail: &mut Vec<Suspect<'a>>) {
+        let mut next = start;
+        while let Some(current) = next.filter(|_| trail.len() < LONGEST_TRAIL) {
+            trail.push(current);
+            // A symptom may outlast its cause's own work, as when a lost machine's files are needed later.
+            let reach = if current.rule.role == Role::Symptom { Fate::Retried } else { Fate::Live };
+            let is_new = |suspect: &Suspect| trail.iter().all(|known| known.rule.id != suspect.rule.id);
+            let is_final = current.rule.added && current.rule.role == Role::Cause;
+            next = self
+                .best(|suspect| !is_final && suspect.fate <= reach && is_new(suspect) && suspect.explains(&current));
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! One record or event, tried against the rules.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use metier_logs::{Level, Record};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::lines::{Said, excerpt, said};
+use super::observe::{Buffers, Cut, Observer};
+use super::settings::{Setting, Standing};
+use super::stream::{Hit, Incident, Moment};
+use crate::expression::as_numbers;
+use crate::rules::columns::Columns;
+use crate::rules::format::{Mark, Role, Rule};
+use crate::rules::index::Target;
+use crate::rules::pattern::{Captures, Line, Spans, find_any};
+
+/// From one record.
+const MOST_SAMPLES: usize = 64;
+/// An event's figures stand far into its line, so its excerpt is taken this far before the end of the match.
+const FIGURES: usize = 80;
+
+pub struct Entry<'a> {
+    pub text: &'a str,
+    pub line: u64,
+    pub time: Option<i64>,
+    /// An event has none.
+    pub record: Option<&'a Record<'a>>,
+}
+
+impl Entry<'_> {
+    fn line_at(&self, offset: usize) -> u64 {
+        self.record.filter(|_| offset > 0).map_or(self.line, |record| record.line_at(offset))
+    }
+}
+
+/// A pattern's match in a line.
+pub struct Match<'a> {
+    pub pattern: usize,
+    pub said: &'a Said<'a>,
+    pub range: Range<usize>,
+    pub spans: &'a Spans<'a>,
+    pub at: Moment,
+}
+
+impl Match<'_> {
+    fn captures(&self) -> Captures {
+        Captures::of(self.said.text, self.spans)
+    }
+
+    pub fn hit(&self, rule: usize) -> Hit {
+        Hit {
+            rule,
+            at: self.at,
+            text: excerpt(self.said.text, self.range.start).to_owned(),
+            captures: self.captures(),
+            depth: (self.said.link, Reverse(self.said.offset + self.range.start)),
+            is_continuation: self.said.offset > 0,
+            earlier: None,
+        }
+    }
+
+    /// The same for the same captures in any order.
+    fn work_key(&self) -> u64 {
+        let text = self.said.text.as_bytes();
+        let hashes =
+            self.spans.iter().map(|(name, span)| xxh3_64_with_seed(&text[span.clone()], xxh3_64(name.as_bytes())));
+        hashes.fold(0, u64::wrapping_add)
+    }
+}
+
+/// What an entry has shown since `start`.
+#[derive(Default)]
+struct Draft {
+    incident: Incident,
+    start: usize,
+    is_noise: bool,
+}
+
+impl<'r> Observer<'r> {
+    pub fn entry(&mut self, mut entry: Entry, Buffers { candidates, lower, spans }: &mut Buffers<'r>) {
+        let mut draft = Draft::default();
+        for said in said(entry.text) {
+            self.index.candidates(self.prefilter, said.text, candidates);
+            if candidates.is_empty() {
+                continue;
+            }
+            said.text.clone_into(lower);
+            lower.make_ascii_lowercase();
+            let (line, mut matched) = (Line { text: said.text, lower }, None);
+            for &(target, pattern) in candidates.iter() {
+                // Several patterns may each give a part of the place; otherwise the first match is enough.
+                if matched == Some(target) && target != Target::Place {
+                    continue;
+                }
+                let Some(range) = self.index.pattern(pattern).locate(line, spans) else { continue };
+                matched = Some(target);
+                let at = Moment { line: entry.line_at(said.offset), time: entry.time };
+                match target {
+                    Target::Dump if self.stream.is_events => return self.settings(entry.text, at.line),
+                    Target::Dump => self.settings(said.text, at.line),
+                    _ if self.is_ignored(target, line) => {}
+                    _ => {
+                        self.take(target, Match { pattern, said: &said, range, spans, at }, &mut entry, &mut draft);
+                        continue;
+                    }
+                }
+                break;
+            }
+        }
+        self.finish(draft, &entry, entry.text.len());
+    }
+
+    fn is_ignored(&self, target: Target, line: Line) -> bool {
+        let is_trouble = match target {
+            Target::Rule(rule) => self.rules.rules[rule].role != Role::Sign,
+            Target::Mark(mark) => mark <= Mark::Fatal,
+            _ => false,
+        };
+        is_trouble && self.rules.course.get(&Mark::Ignore).is_some_and(|ignored| find_any(ignored, line).is_some())
+    }
+
+    fn take(&mut self, target: Target, mut found: Match, entry: &mut Entry, draft: &mut Draft) {
+        let incident = &mut draft.incident;
+        match target {
+            Target::Section => {
+                let start = found.said.offset;
+                self.finish(std::mem::replace(draft, Draft { start, ..Draft::default() }), entry, start);
+                self.cut(Cut::Section(found.captures()));
+                entry.time = None;
+            }
+            Target::Start => self.cut(Cut::Start),
+            Target::Identity => self.cut(Cut::Identity(found.captures())),
+            Target::Dump => {}
+            Target::Setting(index) => {
+                let format = &self.rules.settings.lines[index];
+                let value = format!("{}{}", found.captures().get("value").unwrap_or_default(), format.unit);
+                let (name, line) = (format.name.clone(), found.at.line);
+                self.stream.settings.push(Setting { name, value, line, standing: Standing::Logged });
+            }
+            Target::Mark(Mark::Noise) => draft.is_noise = true,
+            Target::Mark(mark) if mark > Mark::Fatal => {
+                self.stream.work.extend((mark == Mark::Done).then(|| (found.work_key(), true)));
+                self.stream.course.note(mark, found.at);
+            }
+            Target::Mark(mark) => {
+                incident.work = incident.work.or_else(|| (mark == Mark::Lost).then(|| found.work_key()));
+                if Some(mark) > incident.gravity {
+                    (incident.gravity, incident.headline) = (Some(mark), Some(found.hit(0)));
+                }
+            }
+            Target::Place => incident.place.fill(&found.captures()),
+            Target::Rule(index) => {
+                let rule = &self.rules.rules[index];
+                if self.stream.is_events && rule.is_state() {
+                    found.range.start = found.range.end.saturating_sub(FIGURES);
+                }
+                let is_one_line = found.said.text.len() == entry.text.len();
+                if let Some(columns) = self.index.pattern(found.pattern).columns() {
+                    self.table(columns, found.hit(index), entry);
+                } else if is_one_line
+                    && !draft.is_noise
+                    && self.tally.add(&mut self.stream.series, index, rule, &found).is_some()
+                {
+                    // Counted, and needed no further.
+                } else if rule.is_measure() && incident.hits.len() < MOST_SAMPLES {
+                    // Each line of a record may be a sample of its own, as in pasted output.
+                    incident.hits.push(found.hit(index));
+                } else {
+                    incident.add(found.hit(index));
+                }
+            }
+        }
+    }
+
+    /// Adds each row under a header to its rule's series.
+    fn table(&mut self, columns: &Columns, header: Hit, entry: &Entry) {
+        let rule = &self.rules.rules[header.rule];
+        let lines =
+            entry.record.map_or("", |record| record.onward).lines().skip((header.at.line - entry.line) as usize);
+        for (distance, row, mut captures) in columns.rows(lines) {
+            if is_accepted(rule, &mut captures, row, &mut None) {
+                let (at, text) = (Moment { line: header.at.line + distance, ..header.at }, excerpt(row, 0).to_owned());
+                self.stream.series.add(rule, Hit { at, text, captures, earlier: None, ..header });
+            }
+        }
+    }
+
+    fn finish(&mut self, Draft { mut incident, start, is_noise }: Draft, entry: &Entry, end: usize) {
+        self.stream.saw(entry.time);
+        if (is_noise && incident.gravity < Some(Mark::Failed))
+            || (incident.hits.is_empty() && incident.gravity.is_none())
+        {
+            return;
+        }
+        let (text, mut lower) = (&entry.text[start..end], None);
+        for mut hit in std::mem::take(&mut incident.hits) {
+            let rule = &self.rules.rules[hit.rule];
+            if is_accepted(rule, &mut hit.captures, text, &mut lower) {
+                incident.hits.extend((!rule.is_state()).then(|| hit.clone()));
+                self.stream.series.add(rule, hit);
+            }
+        }
+        self.stream.work.extend(incident.work.map(|key| (key, false)));
+        incident.level = entry.record.and_then(Record::level);
+        if incident.gravity == Some(Mark::Raised) && incident.level == Some(Level::Warn) {
+            // The program caught it, and logged it as a warning.
+            incident.gravity = Some(Mark::Suspect);
+        }
+        let is_unexplained_error = || {
+            incident.gravity.is_some()
+                && incident.level.is_none_or(|level| level >= Level::Error)
+                && metier_logs::exceptions(text).next().is_some()
+        };
+        if !incident.hits.is_empty() || incident.gravity > Some(Mark::Suspect) || is_unexplained_error() {
+            incident.record = (text.to_owned(), entry.line_at(start), entry.line_at(end));
+            self.stream.keep(incident);
+        }
+    }
+}
+
+fn is_accepted(rule: &Rule, captures: &mut Captures, text: &str, lower: &mut Option<String>) -> bool {
+    if !rule.with.is_empty() || !rule.unless.is_empty() {
+        let record = Line { text, lower: lower.get_or_insert_with(|| text.to_ascii_lowercase()) };
+        match find_any(&rule.with, record) {
+            Some(more) => captures.fill(&more),
+            None if rule.with.is_empty() => {}
+            None => return false,
+        }
+        if find_any(&rule.unless, record).is_some() {
+            return false;
+        }
+    }
+    rule.filter.as_ref().is_none_or(|filter| filter.holds(&as_numbers(captures)))
+}
