@@ -11,19 +11,20 @@ use crate::rule::{Check, Finding, Place};
 use crate::subject::Subject;
 use crate::{Diagnostic, Options, Report, Rule, Severity, rules};
 
-/// Of one rule in one skill. More would bury the other rules, and cost a pass over the file each.
+/// Of one rule in one skill, the gravest. More would bury the other rules, and cost a pass over the file each.
 const MAX_FINDINGS: usize = 50;
 
 /// Checks every skill in the library's listed roots but the bundled ones, those that are broken or shadowed too.
 pub fn lint(library: &Library, options: &Options) -> Report {
-    lint_only(library, options, |_| true)
+    let bundled = library.skills().iter().chain(library.shadowed()).filter(|skill| skill.origin == Origin::Bundled);
+    let bundled: HashSet<&Path> = bundled.map(|skill| &*skill.path).collect();
+    lint_only(library, options, |path| !bundled.contains(path))
 }
 
 /// Checks the skills whose `SKILL.md` is wanted, against the whole library.
 pub fn lint_only(library: &Library, options: &Options, is_wanted: impl Fn(&Path) -> bool) -> Report {
     let active: Vec<&Rule> = rules().filter(|rule| options.severity(rule, rule.level).is_some()).collect();
-    let loaded = library.skills().iter().chain(library.shadowed()).filter(|skill| skill.origin != Origin::Bundled);
-    let mut skills: Vec<Arc<Skill>> = loaded.cloned().collect();
+    let mut skills: Vec<Arc<Skill>> = [library.skills(), library.shadowed()].concat();
     let mut known: HashSet<PathBuf> = skills.iter().map(|skill| skill.path.clone()).collect();
     let mut problems: HashMap<PathBuf, Vec<&Problem>> = HashMap::new();
     let mut diagnostics = Vec::new();
@@ -59,7 +60,8 @@ pub fn lint_only(library: &Library, options: &Options, is_wanted: impl Fn(&Path)
             if let Check::Skill(check) = rule.check {
                 let mut findings = Vec::new();
                 check(&subject, &mut findings);
-                findings.retain(|finding| options.severity(rule, finding.level.unwrap_or(rule.level)).is_some());
+                let severity = |finding: &Finding| options.severity(rule, finding.level.unwrap_or(rule.level));
+                findings.sort_by_key(|finding| std::cmp::Reverse(severity(finding)));
                 found.extend(findings.into_iter().take(MAX_FINDINGS).map(|finding| (*rule, finding)));
             }
         }

@@ -77,7 +77,23 @@ fn lint_checks_only_what_it_is_pointed_at() {
     }
     assert_eq!(rules(&home.run(&["lint", "utils", "--json"]).exits(0).json()), ["trigger/generic-name"]);
     assert_eq!(rules(&home.run(&["lint", "empty", "--json"]).exits(1).json()), ["spec/file-name"]);
+    assert_eq!(home.run(&["lint", "table-parse", "--json"]).exits(0).json()["skills"], 1);
     home.run(&["lint", "absent"]).exits(2);
+}
+
+#[test]
+fn in_a_repository_of_skills_no_path_is_needed() {
+    let home = home!();
+    home.run(&["new", "skills/release-notes"]).exits(0);
+    assert_eq!(home.run(&["lint", "--json"]).exits(0).json()["skills"], 1);
+    assert_eq!(home.run(&["test", "--json"]).exits(0).json()["passed"], 2);
+}
+
+#[test]
+fn harmless_findings_do_not_crowd_out_a_grave_one() {
+    let home = home!();
+    home.skill("forms", FORMS, &("a\u{200b}".repeat(1000) + "b\u{e0041}"));
+    home.run(&["lint"]).exits(1);
 }
 
 #[test]

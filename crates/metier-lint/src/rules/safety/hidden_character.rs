@@ -17,6 +17,8 @@ pub static RULE: Rule = Rule {
     check: Check::Skill(check),
 };
 
+const MAX_RUNS: usize = 100;
+
 /// Tags spell out ASCII unseen; the others turn the direction of writing round.
 fn can_deceive(c: char) -> bool {
     matches!(c, '\u{e0000}'..='\u{e01ef}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -49,6 +51,10 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
             else {
                 continue;
             };
+            // A file may hold millions. The first harmless ones must not crowd out one that is not.
+            if found.len() >= MAX_RUNS * (1 + usize::from(run.contains(can_deceive))) {
+                continue;
+            }
             let message = match run.chars().count() {
                 1 => format!("a hidden character, U+{:04X}", u32::from(first)),
                 count => format!("{count} hidden characters, starting with U+{:04X}", u32::from(first)),

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use metier::{Loader, Root};
-use metier_lint::{Options, Report, Rule, Severity, UnknownRule, lint_only, rules};
+use metier_lint::{Options, Report, Rule, Severity, UnknownRule, lint, lint_only, rules};
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -111,6 +111,9 @@ fn check(targets: &Targets, options: &Options, context: &Context) -> anyhow::Res
             .collect();
     }
     let library = Loader::new(roots).load();
+    if targets.0.is_empty() {
+        return Ok(lint(&library, options));
+    }
     let mut report = lint_only(&library, options, |path| targets.hold(path));
     let skills = library.skills().iter().chain(library.shadowed()).map(|skill| &skill.path);
     let found: Vec<&PathBuf> = skills.chain(library.problems().iter().map(|problem| &problem.path)).collect();

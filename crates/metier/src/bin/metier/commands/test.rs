@@ -15,6 +15,7 @@ use crate::output::{self, BAD, BOLD, DIM, Exit, GOOD};
 
 /// Check, with no model, that skills fire when they should and that their actions work
 #[derive(clap::Args)]
+#[command(mut_args = |arg| if arg.get_help_heading() == Some("Model") { arg.hide(true) } else { arg })]
 #[command(after_help = "Examples:
   metier test
   metier test pdf-forms --junit report.xml

@@ -12,12 +12,12 @@ use crate::context::Context;
 pub struct Targets(pub Vec<PathBuf>);
 
 impl Targets {
-    /// Each word is a path or, where there is no such path, the name of a skill. With none, the skill whose folder
-    /// this is.
+    /// Each word is a path or, where there is no such path, the name of a skill. With none, those of a working
+    /// folder that is a skill or a repository of skills.
     pub fn of(words: &[PathBuf], context: &Context) -> Result<Self> {
         let here = std::env::current_dir()?;
         if words.is_empty() {
-            return Ok(Self(Vec::from_iter(skill_file(&here).filter(|_| context.skills.is_empty()).map(|_| here))));
+            return Ok(Self(Vec::from_iter(context.skills.is_empty().then(|| in_sight(here)).flatten())));
         }
         words.iter().map(|word| resolve(word, context)).collect::<Result<_>>().map(Self)
     }
@@ -34,6 +34,19 @@ impl Targets {
         let folders = folders.filter_map(|target| if target.is_dir() { Some(&**target) } else { target.parent() });
         folders.map(|folder| Root::new(folder, Origin::Given)).collect()
     }
+}
+
+fn in_sight(here: PathBuf) -> Option<PathBuf> {
+    if skill_file(&here).is_some() {
+        return Some(here);
+    }
+    let has_usual =
+        metier::usual_roots(&here, std::env::home_dir().as_deref()).iter().any(|root| root.origin == Origin::Project);
+    let holds_skills = |folder: &PathBuf| {
+        folder.read_dir().into_iter().flatten().flatten().any(|entry| skill_file(&entry.path()).is_some())
+    };
+    let folder = [here.join("skills"), here].into_iter().filter(|_| !has_usual).find(holds_skills);
+    folder.filter(|folder| Some(folder) != std::env::home_dir().as_ref())
 }
 
 fn resolve(word: &Path, context: &Context) -> Result<PathBuf> {
