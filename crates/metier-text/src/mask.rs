@@ -22,6 +22,11 @@ const PATTERNS: &[&str] = &[
     r#"(?i:--(?:password|token|secret|api-key)|\w\.(?:password|secret\.key|access\.key))[ \t]+([^\s"'\\=:-][^\s"'\\]*)"#,
 ];
 
+/// Every match of a pattern holds one of these, in some letter case.
+const SIGNS: &str = "-----begin akia asia ltai aiza dapi ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox sk- k_live_ hf_ \
+                     npm_ eyj :// bearer authorization passw passphrase secret token apikey api.key api_key api-key \
+                     access private account signature pwd ?sig &sig 密码 口令 密钥";
+
 static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
     #[expect(clippy::expect_used, reason = "constant patterns, compiled by the tests")]
     RegexBuilder::new(&PATTERNS.join("|")).unicode(false).build().expect("valid patterns")
@@ -38,10 +43,19 @@ fn is_placeholder(value: &str) -> bool {
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(value))
 }
 
+fn has_sign(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    SIGNS.split(' ').any(|sign| text.contains(sign))
+}
+
 /// Where `text` holds something that looks like a credential.
 pub fn find_secrets(text: &str) -> impl Iterator<Item = Range<usize>> + '_ {
-    SECRETS
-        .captures_iter(text.as_bytes())
+    // Compiling the patterns is a tenth of a short command's time, and most short texts can do without.
+    let is_plain = LazyLock::get(&SECRETS).is_none() && text.len() < 16 << 10 && !has_sign(text);
+    let found = (!is_plain).then(|| SECRETS.captures_iter(text.as_bytes()));
+    found
+        .into_iter()
+        .flatten()
         .filter_map(|groups| groups.iter().skip(1).flatten().next().map(|secret| secret.range()))
         .filter(|range| text.get(range.clone()).is_some_and(|value| !is_placeholder(value)))
 }
@@ -76,6 +90,27 @@ mod tests {
         ] {
             assert_eq!(mask(text), masked);
             assert_eq!(mask(masked), masked);
+        }
+    }
+
+    #[test]
+    fn no_credential_lacks_a_sign() {
+        let prefixes =
+            "AKIA ASIA LTAI AIza dapi ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- sk- rk_live_ hf_ npm_ eyJ";
+        let tails = ["1".repeat(16), "1".repeat(32), "1234567.1.1".to_owned()];
+        let names = "Password passwd passphrase secret TOKEN apiKey api.key api_key api-key access_key private-key accountkey \
+             &sig ?sig signature ;pwd 密码 口令 密钥";
+        let others = [
+            "-----BEGIN PRIVATE KEY-----",
+            "a://b:cdef@g",
+            "Bearer 12345678",
+            "Authorization: Basic 12345678",
+            "--api-key 123",
+        ];
+        let keys =
+            prefixes.split(' ').map(|prefix| tails.iter().map(|tail| format!("{prefix}{tail} ")).collect::<String>());
+        for text in keys.chain(names.split(' ').map(|name| format!("{name}=123"))).chain(others.map(str::to_owned)) {
+            assert!(SECRETS.is_match(text.as_bytes()) && has_sign(&text), "{text}");
         }
     }
 
