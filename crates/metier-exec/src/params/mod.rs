@@ -45,23 +45,28 @@ pub(crate) fn check(
     fixer: Fixer,
 ) -> Result<Checked, Unfit> {
     let root = &action.input;
-    let validator = schema::compile(root, true).map_err(Unfit::Schema)?;
+    // A process's first validator takes a millisecond, and an action with no `input` has nothing to check.
+    let takes_anything = *root == serde_json::json!({"type": "object"});
+    let validator = (!takes_anything).then(|| schema::compile(root, true)).transpose().map_err(Unfit::Schema)?;
+    let faults_of = |params: &Value| match &validator {
+        _ if !params.is_object() => vec![format!("{} is not an object", schema::brief(params))],
+        Some(validator) => schema::violations_of(validator, params),
+        None => Vec::new(),
+    };
     let mut warnings = Vec::new();
     let mut params = if given.is_null() { Value::Object(Default::default()) } else { given.clone() };
     repair::repair(root, &mut params, &mut warnings);
-    if !params.is_object() {
-        return Err(Unfit::Params(vec![format!("{} is not an object", schema::brief(&params))]));
-    }
+
     let typed: HashSet<String> = strings(&params).filter(|_| policy.typed).map(str::to_owned).collect();
     repair::add_defaults(root, &mut params);
 
-    let mut faults = schema::violations_of(&validator, &params);
+    let mut faults = faults_of(&params);
     if !faults.is_empty()
         && let Some(mut fixed) = fixer(&params, &faults)
     {
         repair::repair(root, &mut fixed, &mut warnings);
         repair::add_defaults(root, &mut fixed);
-        if fixed.is_object() && validator.is_valid(&fixed) {
+        if faults_of(&fixed).is_empty() {
             warnings.push(format!("the skill's param_fixer mended: {}", faults.join("; ")));
             (params, faults) = (fixed, Vec::new());
         }
