@@ -16,7 +16,7 @@ old, new, header = sys.argv[1:]
 differs = " or ".join(f"o.{name} is distinct from n.{name}" for name in header.split(",")[1:])
 counts = duckdb.sql(f'''
     select count(*) filter (o.id is null), count(*) filter (n.id is null), count(*) filter (o.id = n.id and ({differs}))
-    from read_csv('{old}') o full outer join read_csv('{new}') n on o.id = n.id''').fetchone()
+    from read_csv('{old}') o full outer join read_csv('{new}') n on o.id = n.id''').fetchall()[0]
 print(json.dumps(dict(zip(["added", "removed", "changed"], counts))))
 """
 

@@ -12,7 +12,8 @@ use crate::corpus::{Corpus, Setup};
 pub(crate) const RELEVANT: f32 = 0.11;
 
 /// The file's name, the headings and the text.
-const BM25: Bm25<3> = Bm25 { k1: 1.5, weights: [1.5, 2.0, 1.0], b: [0.3, 0.3, 0.75] };
+const BM25: Bm25<3> = Bm25 { k1: 1.2, weights: [1.5, 2.0, 1.0], b: [0.3, 0.3, 0.75] };
+const PHRASE_WEIGHT: f32 = 0.15;
 /// A long query is as well answered by this many rare terms as a short one is by all of its own.
 const ENOUGH_TERMS: f32 = 5.0;
 /// Words that make a question of a Chinese phrase. English ones are stop words already.
@@ -32,7 +33,11 @@ pub(crate) fn scores(corpus: &mut Corpus, query: &str, setup: Setup) -> Vec<f32>
         Some(Ok(embedder)) => {
             let meaning = |cosine: f32| ((cosine - UNRELATED) / (1.0 - UNRELATED)).clamp(0.0, 1.0);
             let both = lexical.iter().zip(semantic(corpus, query, &embedder, setup));
-            both.map(|(words, cosine)| SEMANTIC_SHARE * meaning(cosine) + (1.0 - SEMANTIC_SHARE) * words).collect()
+            let fused: Vec<f32> =
+                both.map(|(words, cosine)| SEMANTIC_SHARE * meaning(cosine) + (1.0 - SEMANTIC_SHARE) * words).collect();
+            // An exact term in a long passage barely moves its vector, and must not be lost for that.
+            let lift = (top(&lexical) / top(&fused)).max(1.0);
+            fused.iter().map(|score| (score * lift).min(1.0)).collect()
         }
         Some(Err(error)) => {
             corpus.warnings.insert(0, message!("only words were matched, since {error}", "仅按字词匹配，因为 {error}"));
@@ -42,12 +47,21 @@ pub(crate) fn scores(corpus: &mut Corpus, query: &str, setup: Setup) -> Vec<f32>
     }
 }
 
+fn top(scores: &[f32]) -> f32 {
+    scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max)
+}
+
 fn lexical(corpus: &Corpus, query: &str, setup: Setup) -> Vec<f32> {
     let (done, label): (_, Message) = (AtomicUsize::new(0), message!("indexing passages", "正在建立索引"));
-    let index = Index::open(corpus.cache_file("index").as_deref(), &corpus.keys, |position| {
+    let index = Index::open(corpus.cache_file("terms").as_deref(), &corpus.keys, |position| {
         (setup.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, corpus.keys.len(), &label);
         let passage = corpus.passage(position);
-        Document::of([passage.title(), &passage.heading, &passage.text])
+        let fields = [passage.title(), &passage.heading, &passage.text];
+        let mut document = Document::of(fields);
+        for (field, text) in fields.into_iter().enumerate() {
+            phrases(text).into_iter().for_each(|phrase| document.add_alias(field, phrase));
+        }
+        document
     });
     let plain = QUESTION_WORDS.iter().fold(query.to_owned(), |query, word| query.replace(word, " "));
     let (mut characters, mut pairs) = (FxHashSet::default(), FxHashSet::default());
@@ -68,16 +82,24 @@ fn lexical(corpus: &Corpus, query: &str, setup: Setup) -> Vec<f32> {
         |term: Term| index.frequency(term) > 0 || !(pairs.contains(&term) || request.0.iter().any(|it| it.0 == term));
     let needed = Query(query.0.iter().copied().filter(|&(term, _)| is_needed(term)).collect());
     let ceiling = index.ceiling(&needed).min(ENOUGH_TERMS * terms_a_word * rarest).max(f32::MIN_POSITIVE);
-    let mut scores = index.scores(&scorer, &query);
+    let phrases = phrases(&plain).into_iter().map(|phrase| (phrase, PHRASE_WEIGHT));
+    let mut scores = index.scores(&scorer, &Query(query.0.iter().copied().chain(phrases).collect()));
     // Any two Chinese texts share some characters, so those alone make no match.
     if !characters.is_empty() && !words.0.is_empty() {
         let by_words = index.scores(&scorer, &words);
         scores.iter_mut().zip(by_words).filter(|(_, by_words)| *by_words == 0.0).for_each(|(score, _)| *score *= 0.25);
     }
     // The best one is brought under 1, and the others keep their proportion to it.
-    let top = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    let top = top(&scores);
     let level = 1.0 - (-2.0 * top / ceiling).exp();
     scores.iter().map(|score| score / top * level).collect()
+}
+
+/// Each two neighbouring words, but for words of grammar.
+fn phrases(text: &str) -> Vec<Term> {
+    let mut words = Vec::new();
+    tokens(text, |token| words.extend((token.kind == TokenKind::Word).then_some(token.term)));
+    words.windows(2).map(|pair| pair[0].then(pair[1])).collect()
 }
 
 fn semantic(corpus: &Corpus, query: &str, embedder: &Embedder, setup: Setup) -> Vec<f32> {
