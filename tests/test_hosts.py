@@ -1,4 +1,4 @@
-"""The hook in the real hosts. Each has an empty home and environment, and a network of loopback alone.
+"""The hook and MCP in the real hosts. Each has an empty home and environment, and a network of loopback alone.
 
 The model refuses every request, which ends the host: what counts is what the host sent.
 """
@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, TOOLS
+from conftest import BINARY, ROOT, TOOLS
 
 PROMPT = "Write the release notes for version 4"
 PROGRAMS = TOOLS / "node_modules/.bin"
@@ -47,17 +47,20 @@ GEMINI_SETTINGS = {
 }
 
 
-def sent_by(host, home):
+def isolated(home, *command):
     done = subprocess.run(
-        ["unshare", "--map-root-user", "--net", sys.executable, ROOT / "tests/isolated_host.py"]
-        + ["env", *COMMANDS[host], PROMPT],
+        ["unshare", "--map-root-user", "--net", sys.executable, ROOT / "tests/isolated_host.py"] + ["env", *command],
         env={**home.env, "PATH": f"{TOOLS / 'bin'}:{home.env['PATH']}:/usr/sbin"},
         cwd=home.work,
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    result = json.loads(done.stdout)
+    return json.loads(done.stdout)
+
+
+def sent_by(host, home):
+    result = isolated(home, *COMMANDS[host], PROMPT)
     sent = "\n".join(result["sent"])
     assert PROMPT in sent, result["printed"]
     return sent
@@ -79,3 +82,14 @@ def test_the_skill_reaches_the_model_whole(home, host):
     home.run("setup", host, "--undo")
     sent = sent_by(host, home)
     assert "FIRST-LINE" not in sent and "log-analyzer" not in sent
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "host, options", [("claude-code", COMMANDS["claude-code"][:-1]), ("codex", COMMANDS["codex"][:1])]
+)
+def test_the_tools_reach_the_model_over_mcp(home, host, options):
+    if host == "codex":
+        home.write(Path(home.env["HOME"], ".codex/config.toml"), "analytics.enabled = false")
+    isolated(home, *options, "mcp", "add", "metier", "--", BINARY, "mcp")
+    assert "find_skills" in sent_by(host, home)

@@ -5,6 +5,7 @@ import sys
 import urllib.request
 from pathlib import Path
 
+import openai
 import pytest
 from conftest import TOOLS, free_port, wait_for
 
@@ -43,12 +44,16 @@ def llama():
             server.kill()
 
 
-@pytest.mark.parametrize("protocol", ["openai", "anthropic"])
-def test_a_real_model_calls_an_action_and_the_run_replays(home, llama, protocol):
+def write_skill(home):
     example = '{"name": "weather__lookup", "arguments": {"city": "Oslo"}}'
     body = f"Call the function first:\n<tool_call>\n{example}\n</tool_call>\nWhen its response comes, tell the user."
     folder = home.skill("weather", "Tells the weather in a city.", body, under="skills")
     (folder / "metier.yaml").write_text(MANIFEST)
+
+
+@pytest.mark.parametrize("protocol", ["openai", "anthropic"])
+def test_a_real_model_calls_an_action_and_the_run_replays(home, llama, protocol):
+    write_skill(home)
     home.env |= {"METIER_SKILLS": "skills", "METIER_MODEL": "smollm2", "METIER_BASE_URL": llama}
     home.env |= {"METIER_PROTOCOL": protocol, "METIER_TEMPERATURE": "0", "METIER_MAX_REPLY": "80"}
 
@@ -60,3 +65,17 @@ def test_a_real_model_calls_an_action_and_the_run_replays(home, llama, protocol)
     assert "17" in run["answer"] and run["answer"].strip() in streamed
     assert replies[1]["tokens"]["cached"] > replies[0]["tokens"]["input"] / 2, "the prompt's prefix was not reused"
     assert home.json("replay", "last")["same"]
+
+
+def test_an_application_gets_the_skill_through_the_gateway(home, serve, llama):
+    write_skill(home)
+    server = serve("--skills", "skills", "--max-steps", "2", METIER_BASE_URL=llama)
+    chunks = openai.OpenAI(base_url=f"{server.url}/v1", api_key=server.token).chat.completions.create(
+        model="smollm2",
+        messages=[{"role": "user", "content": "What is the weather in Paris?"}],
+        temperature=0,
+        max_tokens=80,
+        stream=True,
+    )
+    assert "17" in "".join(choice.delta.content or "" for chunk in chunks for choice in chunk.choices)
+    assert server.metric('skill_calls_total{skill="weather",status="ok"}') == 1

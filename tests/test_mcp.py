@@ -112,8 +112,8 @@ async def test_a_large_library_is_paged_and_leaves_the_tools_small(home, connect
         listed = (await client.extension(SkillsClientExtension).list_skills()).skills
         assert len({skill.uri for skill in listed}) == len(listed) == 451
         tools = (await client.list_tools()).model_dump_json(exclude_none=True)
-        # bench/serve.py counts real tokens; this JSON has over three bytes to each.
-        assert len(tools.encode()) < 3000
+        # bench/serve.py counts real tokens; this JSON has about four bytes to each.
+        assert len(tools.encode()) < 3600
 
 
 @pytest.mark.parametrize("way", ["stdio auto", "http auto"])

@@ -68,4 +68,5 @@ pub use replay::Replay;
 pub use runtime::Runtime;
 pub use snapshot::{CATALOG_TOKENS, Snapshot};
 pub use task::{Events, Task};
+pub use tools::portable as portable_schema;
 pub use usage::{Fault, HidePolicy, Usage};

@@ -74,7 +74,7 @@ pub fn of_action(skill: &Skill, name: &str, action: &Action) -> Tool {
 }
 
 /// A schema without our own keywords, which some providers refuse.
-fn portable(schema: &Value) -> Value {
+pub fn portable(schema: &Value) -> Value {
     let is_ours = |key: &str, value: &Value| {
         (key.starts_with("x-") && !value.is_object()) || (key == "format" && value == "path")
     };

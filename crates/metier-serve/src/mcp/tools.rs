@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use metier_agent::{Caller, defuse_json, quote_execution, reference};
+use metier_agent::{Caller, defuse_json, portable_schema, quote_execution, reference};
 use metier_route::{Candidate, Request};
 use metier_text::{clean, fit_tokens, shorten};
 use rmcp::ErrorData;
@@ -23,7 +23,7 @@ use crate::http::CallerId;
 use crate::uploads::{InlineFile, Uploads, with_plain_names};
 
 /// With the rest of the definitions, this stays under 1,000 tokens.
-const CATALOG_TOKENS: usize = 250;
+const CATALOG_TOKENS: usize = 450;
 const FOUND: usize = 5;
 
 pub(super) fn list(app: &App) -> Result<Vec<Tool>, Refusal> {
@@ -115,7 +115,10 @@ fn find(app: &App, Find { query }: Find) -> Result<CallToolResult, Refusal> {
     let mut skills = Vec::new();
     for Candidate { name, score, .. } in found {
         let description = router.library().get(&name).map(|skill| clean(&skill.description)).unwrap_or_default();
-        let description = shorten(&description, 1024);
+        let description = shorten(
+            &description,
+            if decision.selected.is_empty() || decision.selected.contains(&name) { 600 } else { 200 },
+        );
         let _ = write!(text, "\n- {name} ({score:.2}): {description}");
         skills.push(
             json!({"name": name, "score": (f64::from(score) * 100.0).round() / 100.0, "description": description}),
@@ -132,7 +135,7 @@ pub(super) fn load(app: &App, name: &str, arguments: &str, caller: &Caller) -> R
     let (mut actions, scripts) = (contracts(skill), metier_exec::scripts(skill));
     let mut text = instructions.clone();
     for (name, contract) in &mut actions {
-        contract.as_object_mut().map(|contract| contract.shift_remove("output"));
+        *contract = json!({"description": contract["description"], "input": portable_schema(&contract["input"])});
         let _ = write!(text, "\nrun_skill takes the action `{name}`: {contract}");
     }
     if !scripts.is_empty() {
