@@ -34,8 +34,13 @@ pub struct Scorer<const N: usize> {
 
 impl<const N: usize> Scorer<N> {
     /// How fully a term with these counts is present in `document`, from 0 towards 1.
+    #[inline]
     pub fn presence(&self, document: usize, counts: [u8; N]) -> f32 {
-        let count: f32 = self.weights[document].iter().zip(counts).map(|(weight, n)| weight * f32::from(n)).sum();
+        // Not `sum`, which stays a call for each posting and then takes most of a query's time.
+        let mut count = 0.0;
+        for (weight, &n) in self.weights[document].iter().zip(&counts) {
+            count += weight * f32::from(n);
+        }
         count / (count + self.k1)
     }
 }
