@@ -106,6 +106,14 @@ def test_a_stream_that_breaks_off_is_an_error_not_a_short_answer(server, model):
         complete(server, True, REQUEST)
 
 
+def test_a_call_that_was_cut_short_goes_back_upstream_as_valid_json(server, model):
+    cut = calls("word-tally__count")
+    cut["tool_calls"][0]["function"]["arguments"] = "{"
+    model.replies = [cut, says("Sorry")]
+    complete(server, True, REQUEST)
+    assert json.loads(model.received[1].body["messages"][2]["tool_calls"][0]["function"]["arguments"]) in ["{", {}]
+
+
 def test_a_model_that_never_stops_calling_still_gets_the_client_an_answer(server, model):
     model.replies = [calls("word-tally__count", file="draft.txt")] * 8
     [choice] = complete(server, True, REQUEST).choices

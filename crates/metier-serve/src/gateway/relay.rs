@@ -54,7 +54,10 @@ impl Model for Relay<'_> {
         }
         let (reply, mut seen) = (message::read(said, &completion["usage"]), self.seen());
         message::add_usage(&mut seen.usage, &completion["usage"]);
-        seen.calls.push((reply.calls.clone(), said.clone()));
+        // Servers refuse a history whose arguments are not JSON, as those of a call that was cut short.
+        if reply.calls.iter().all(|call| call.arguments.is_object()) {
+            seen.calls.push((reply.calls.clone(), said.clone()));
+        }
         if turn.thread.is_none() {
             seen.last = completion;
         }

@@ -3,11 +3,11 @@ mod injection;
 
 use std::io::{self, IsTerminal, Read};
 use std::os::unix::process::CommandExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
@@ -29,7 +29,7 @@ const MAX_INPUT_BYTES: u64 = 16 << 20;
 /// Add the skill that fits to a prompt of Claude Code, Codex or Gemini CLI
 ///
 /// The host runs this for each prompt; `metier setup HOST` arranges that. Whatever goes wrong, it exits with 0.
-#[derive(Clone, clap::Args)]
+#[derive(clap::Args)]
 #[command(after_help = "Example:\n  echo '{\"prompt\": \"Why did this Spark job fail?\"}' | metier hook")]
 pub struct Args {
     /// After this long it gives up, and the prompt goes on without a skill
@@ -69,21 +69,26 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         return prepare(&args, context).map(|()| Exit::Result);
     }
     ensure!(!io::stdin().is_terminal(), "a host runs this with JSON on standard input; see `metier hook --help`");
-    let (is_indexing, (sender, ended)) = (Arc::new(AtomicBool::new(false)), mpsc::channel());
-    let (deadline, context, indexing) = (args.deadline, context.clone(), is_indexing.clone());
-    std::thread::Builder::new().stack_size(8 << 20).spawn(move || sender.send(answer(&args, &context, &indexing)))?;
-    match ended.recv_timeout(deadline) {
-        Ok(result) => result?,
-        Err(RecvTimeoutError::Timeout) if is_indexing.load(Ordering::Relaxed) => {
-            // Otherwise a large library would run out of time on every prompt, and never get its index.
-            let mut command = Command::new(std::env::current_exe()?);
-            command.args(std::env::args_os().skip(1)).arg("--prepare").process_group(0);
-            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-            output::warn("the skills are still being indexed; this prompt goes on without one");
-        }
-        Err(_) => output::warn("the hook did not finish; the prompt goes on"),
-    }
+    let is_indexing = Arc::new(AtomicBool::new(false));
+    let (deadline, was_indexing) = (args.deadline, is_indexing.clone());
+    std::thread::Builder::new().spawn(move || {
+        std::thread::sleep(deadline);
+        give_up(was_indexing.load(Ordering::Relaxed)).unwrap_or_else(output::warn);
+        std::process::exit(0);
+    })?;
+    catch_unwind(AssertUnwindSafe(|| answer(&args, context, &is_indexing))).unwrap_or(Ok(()))?;
     Ok(Exit::Result)
+}
+
+fn give_up(was_indexing: bool) -> io::Result<()> {
+    output::warn("the hook ran out of time; the prompt goes on");
+    if was_indexing {
+        // Otherwise a large library would run out of time on every prompt, and never get its index.
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(std::env::args_os().skip(1)).arg("--prepare").process_group(0);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    }
+    Ok(())
 }
 
 fn runtime(args: &Args, context: &Context) -> Result<Runtime> {
