@@ -10,6 +10,9 @@ use serde_json::{Map, Value as Json, json};
 use crate::message::Result;
 use crate::{Assume, Content, Document, Message, Table, message};
 
+/// A cell in JSON takes some hundred bytes, in each program that passes it on.
+const MAX_LISTED_CELLS: usize = 2_000_000;
+
 #[derive(Debug, Deserialize)]
 pub struct Parse {
     pub file: PathBuf,
@@ -101,6 +104,14 @@ fn read(request: &Parse) -> Result<Content> {
     let mut content = Content::of(document, &request.assume);
     if let Some(wanted) = name(&request.table).filter(|_| request.text || !content.tables.is_empty()) {
         content.select(&wanted)?;
+    }
+    let cells: usize =
+        content.tables.iter().map(|table| table.len().min(at_most(request.limit)) * table.columns.len()).sum();
+    if cells > MAX_LISTED_CELLS {
+        return Err(message!(
+            "{cells} cells are more than the {MAX_LISTED_CELLS} that can be listed; give a lower limit, or give diff-compare the file itself",
+            "共 {cells} 个单元格，超过可列出的上限 {MAX_LISTED_CELLS}；请调低 limit，或把文件直接交给 diff-compare"
+        ));
     }
     Ok(content)
 }

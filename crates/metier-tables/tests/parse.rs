@@ -193,6 +193,15 @@ fn small_files_that_ask_for_much_are_refused() {
 }
 
 #[test]
+fn more_cells_than_can_be_listed_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("t.csv");
+    std::fs::write(&file, format!("a,b,c,d,e,f,g,h,i,j\n{}", "x,1\n".repeat(200_001))).unwrap();
+    let outcome = metier_tables::parse(&serde_json::from_value(json!({"file": file, "limit": 0})).unwrap());
+    assert!(outcome.message.contains("give a lower limit"), "{outcome:?}");
+}
+
+#[test]
 fn arbitrary_text_never_panics() {
     let pieces = [
         ",",

@@ -21,6 +21,9 @@ use crate::message::Result;
 use crate::parse::{at_most, default_limit, name, pdf_not_supported};
 use crate::{Content, Document, Message, message, read};
 
+/// A change in JSON takes a few kilobytes, in each program that passes it on.
+const MAX_LISTED_CHANGES: usize = 200_000;
+
 #[derive(Debug, Deserialize)]
 pub struct Compare {
     pub old: Input,
@@ -105,7 +108,7 @@ fn run(request: &Compare) -> Result<Outcome> {
         |&(a, b): &(usize, usize)| key::named(&pair::Pair::by_name(&old.tables[a], &new.tables[b]), &key).is_ok();
     let is_key_somewhere = pairing.pairs.len() > 1 && pairing.pairs.iter().any(has_key);
     let keyless: Vec<bool> = pairing.pairs.iter().map(|pair| is_key_somewhere && !has_key(pair)).collect();
-    let (mut room, mut differences) = (at_most(request.limit), Vec::new());
+    let (mut room, mut differences) = (at_most(request.limit).min(MAX_LISTED_CHANGES), Vec::new());
     for (&(a, b), keyless) in pairing.pairs.iter().zip(keyless) {
         let difference = rows::compare(&mut old.tables[a], &mut new.tables[b], if keyless { &[] } else { &key }, room)?;
         room -= difference.changes.len();
@@ -121,6 +124,12 @@ fn run(request: &Compare) -> Result<Outcome> {
     warnings.extend(differences.iter_mut().flat_map(|difference| std::mem::take(&mut difference.warnings)));
     let counts = differences.iter().fold(Counts::default(), |sum, difference| sum + difference.counts);
     let change_count: usize = differences.iter().map(|difference| difference.change_count).sum();
+    if change_count.min(at_most(request.limit)) > MAX_LISTED_CHANGES {
+        warnings.push(message!(
+            "no more than {MAX_LISTED_CHANGES} changes can be listed; the counts are complete",
+            "最多只能列出 {MAX_LISTED_CHANGES} 处变化，计数是完整的"
+        ));
+    }
     let text_change_count = text.len();
     text.truncate(at_most(request.limit));
     let changes: Vec<Json> =

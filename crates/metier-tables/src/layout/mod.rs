@@ -9,7 +9,7 @@ use self::view::{LOOKAHEAD, Shape, View};
 use crate::Grid;
 use crate::grid::Origin;
 
-/// Past these, a row is no longer tried as a title, nor a gap as the start of a table.
+/// After so many in a row, no more rows are tried as titles, nor gaps as the start of a table.
 const MAX_PREAMBLE_ROWS: usize = 100;
 const MAX_GAPS_TRIED: usize = 5000;
 
@@ -148,6 +148,7 @@ impl View<'_> {
                     next += 1;
                 }
                 regions.push(region);
+                gaps = 0;
             }
         }
         regions.last_mut().into_iter().for_each(|open| self.close(open, &loose));
