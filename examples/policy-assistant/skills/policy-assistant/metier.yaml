@@ -44,7 +44,7 @@ actions:
           focus: "{{ '哪些项目变了，对员工有什么影响' if language == 'zh' else 'what changed, and what it means for staff' }}"
           text: |
             {% for policy in compared.data %}
-            {{ policy.passages[0].heading }} ({{ policy.old.version }} → {{ policy.new.version }})
+            {{ policy.old.file }} → {{ policy.new.file }}
             {% for it in policy.changes + policy.text_changes %}
             - {{ it.kind }}: {{ it.text or it.key | items | map("last") | join(", ") }} {{ it.field or "" }}: {{ (it.written or it).old | cell }} → {{ (it.written or it).new | cell }}
             {% endfor %}

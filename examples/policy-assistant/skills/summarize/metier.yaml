@@ -19,8 +19,8 @@ actions:
         {{ text }}
 
         {% if language == "zh" %}
-        请用中文总结上面的内容，不超过 {{ sentences }} 句。重点：{{ focus }}。数字和名称照原样写，不要添加原文没有的内容。
+        请用中文把上面的内容总结成一段话，不超过 {{ sentences }} 句。重点：{{ focus }}。数字和名称照原样写，不要添加原文没有的内容。
         {% else %}
-        Summarize the text above in at most {{ sentences }} sentences. Focus on: {{ focus }}.
-        Copy figures and names exactly, and add nothing that the text doesn't say.
+        Write one paragraph of at most {{ sentences }} sentences that summarizes the text above. Focus on: {{ focus }}.
+        Keep figures and names exact, and add nothing that the text doesn't say.
         {% endif %}
