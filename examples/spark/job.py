@@ -2,7 +2,7 @@
 
 driver.log is the output of this command on Spark 4.3, with its paths and host name replaced:
 
-    spark-submit --master 'local-cluster[1,1,1024]' --executor-memory 512m --conf spark.task.maxFailures=2 job.py
+    spark-submit --master 'local-cluster[1,1,1024]' --conf spark.task.maxFailures=2 job.py
 """
 
 from pyspark.sql import SparkSession

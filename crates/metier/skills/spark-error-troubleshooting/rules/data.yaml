@@ -1,4 +1,5 @@
 family: data
+explains: [retry-finds-file]
 rules:
   - id: malformed-record
     title: A record doesn't fit the format or schema, and the read is in FAILFAST mode
@@ -11,6 +12,9 @@ rules:
       - 'BadRecordException'
       - 'MALFORMED_AVRO_MESSAGE'
       - 'MALFORMED_PROTOBUF_MESSAGE'
+      - 'MALFORMED_CHARACTER_CODING'
+      - '[MALFORMED_VARIANT]'
+      - 'CANNOT_PARSE_JSON_FIELD'
     explains: [ansi-cast, unparsable-date]
     fixes:
       - code: >-
@@ -365,8 +369,6 @@ rules:
       - 'AvroRuntimeException'
       - 'Unknown magic byte'
       - 'SQLSTATE: KD'
-      - 'MALFORMED_CHARACTER_CODING'
-      - 'MALFORMED_VARIANT'
       - 'InvalidRecordException'
       - 'WstxParsingException'
       - 'Unable to parse file'
@@ -407,7 +409,7 @@ rules:
       - 'java.lang.NumberFormatException'
       - 'USER_RAISED_EXCEPTION'
     with: ['Lost task ', 'Exception in task ']
-    explains: [udf-failed]
+    explains: [udf-failed, retry-finds-file]
     fixes:
       - code: >-
           Validate the field before parsing it, and set bad rows aside; a header line read as data is the usual case.

@@ -1,5 +1,5 @@
 family: dependency
-explains: [executor-lost, too-many-executor-failures, gateway-exited]
+explains: [executor-lost, too-many-executor-failures, gateway-exited, class-init-failed]
 rules:
   - id: class-not-found
     title: 'A class is missing from the class path{% if class %}: {{ class }}{% endif %}'
@@ -11,6 +11,9 @@ rules:
       - 'Cannot find catalog plugin class'
       - 'CANNOT_LOAD_FUNCTION_CLASS'
       - 'UDT_CLASS_NOT_FOUND'
+      - 'CANNOT_LOAD_CATALOG.PLUGIN_CLASS_NOT_FOUND'
+      - 'CANNOT_LOAD_PROTOBUF_CLASS'
+      - 'DATA_SOURCE_NOT_EXIST'
     unless: ['Could not initialize class']
     fixes:
       - config: >-
@@ -76,6 +79,7 @@ rules:
       - 'No FileSystem for scheme'
       - 'Class org.apache.hadoop.fs.* not found'
       - 'GoogleHadoopFileSystem not found'
+      - 'FAILED_READ_FILE.UNSUPPORTED_FILE_SYSTEM'
     explains: [class-not-found]
     fixes:
       - config: >-
@@ -128,6 +132,7 @@ rules:
       - 'For input string: "24h"'
       - 'For input string: "30s"'
       - 'plans.logical.* cannot be cast to *org.apache.spark.sql'
+      - 'INCOMPATIBLE_DATASOURCE_REGISTER'
     fixes:
       - code: >-
           Build against the versions that Spark{% if version %} {{ version }}{% endif %} ships, or shade yours;

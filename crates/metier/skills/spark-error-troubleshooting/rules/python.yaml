@@ -1,4 +1,5 @@
 family: python
+explains: [retry-finds-file]
 rules:
   - id: python-udf-error
     role: broad
@@ -16,7 +17,7 @@ rules:
       - 'PythonException'
       - 'Python worker'
       - 'Traceback'
-    explains: [python-driver-error, udf-failed, bad-value-in-code]
+    explains: [python-driver-error, udf-failed, bad-value-in-code, retry-finds-file]
     fixes:
       - code: Mend the function at the traceback's last frame; it must cope with None and with malformed rows.
         zh: 修改 traceback 最后一帧所在的函数；它必须能处理 None 和格式异常的行。
@@ -196,3 +197,24 @@ rules:
       Traceback (most recent call last):
         File "job.py", line 14, in <module>
       NameError: name 'run_date' is not defined
+
+  - id: python-worker-hung-up
+    role: broad
+    title: A Python worker closed its connection in the middle of a task
+    title_zh: Python worker 在任务中途关闭了连接
+    match:
+      - 'SocketException: Connection reset'
+      - 'SocketException: Broken pipe'
+      - 'java.io.EOFException'
+      - 'IOException: Broken pipe'
+      - 'IOException: Connection reset'
+    with: [{re: 'at org\.apache\.spark\.\S*\.python\.\w*Python\w*Runner'}]
+    unless: ['FetchFailed', 'amazonaws', 'hadoop.hdfs', 'exited unexpectedly', 'PythonException']
+    fixes:
+      - config: >-
+          Set spark.python.worker.faulthandler.enabled=true, and read the executor's stderr and dmesg for why the
+          worker died.
+        zh: 设置 spark.python.worker.faulthandler.enabled=true，并从 executor 的 stderr 和 dmesg 查找 worker 退出的原因。
+    sample: |
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.net.SocketException: Connection reset
+      	at org.apache.spark.sql.execution.python.PythonUDFRunner$$anon$2.read(PythonUDFRunner.scala:76)

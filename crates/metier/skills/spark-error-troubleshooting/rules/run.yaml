@@ -37,6 +37,7 @@ course:
   finished:
     - 'Job {job} finished: '
     - 'Map stage job {job} finished'
+    - 'ResultStage {stage} (*) finished in '
     - 'Write Job {job} committed.'
     - 'Streaming query made progress'
     - '"Result":"JobSucceeded"'
@@ -72,6 +73,8 @@ course:
     - 'attempted Arrow optimization'
     - 'Retrying task after failure'
     - 'Trying to failover'
+    - "has no attribute '_gateway'"
+    - "has no attribute '_detach'"
     - 'Failed to connect to the MetaStore Server'
     - 'Failed to delete: '
     - '"SparkListenerJobStart"'
@@ -190,3 +193,12 @@ rules:
     explains: [too-many-executor-failures, nodes-excluded, retry-finds-file, fetch-failed, shuffle-output-missing, shuffle-connection-lost]
     sample: |
       25/03/04 02:11:09 ERROR TaskSchedulerImpl: Lost executor 1 on worker-2: Remote RPC client disassociated.
+
+  - id: job-cancelled
+    role: symptom
+    title: The job was cancelled
+    title_zh: 作业被取消
+    match: ['SparkException: Job {job} cancelled', 'SPARK_JOB_CANCELLED', 'KeyboardInterrupt']
+    unless: ['SparkContext was shut down']
+    sample: |
+      Exception in thread "main" org.apache.spark.SparkException: Job 3 cancelled because killed via the Web UI

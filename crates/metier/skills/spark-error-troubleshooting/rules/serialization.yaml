@@ -1,4 +1,5 @@
 family: serialization
+explains: [retry-finds-file]
 rules:
   - id: task-not-serializable
     title: "A closure holds an object that can't be serialised{% if class %}: {{ class }}{% endif %}"
@@ -101,7 +102,11 @@ rules:
   - id: kryo-buffer-overflow
     title: An object is larger than Kryo's buffer
     title_zh: 对象超过了 Kryo 缓冲区的大小
-    match: ['Buffer overflow. Available', 'KRYO_BUFFER_OVERFLOW', 'failed: Buffer overflow']
+    match:
+      - 'Buffer overflow. Available'
+      - 'KRYO_BUFFER_OVERFLOW'
+      - 'failed: Buffer overflow'
+      - 'INVALID_KRYO_SERIALIZER_BUFFER_SIZE'
     fixes:
       - config: >-
           Set spark.kryoserializer.buffer.max={{ [conf['spark.kryoserializer.buffer.max']|number('m') * 8,
@@ -139,7 +144,10 @@ rules:
   - id: task-too-large
     title: A serialised task is larger than an RPC message may be
     title_zh: 序列化后的任务超过了 RPC 消息的上限
-    match: ['exceeds max allowed: spark.rpc.message.maxSize', 'which exceeds max allowed']
+    match:
+      - 'exceeds max allowed: spark.rpc.message.maxSize'
+      - 'which exceeds max allowed'
+      - 'LOCAL_RELATION_SIZE_LIMIT_EXCEEDED'
     fixes:
       - code: >-
           Read the data from storage or broadcast it, in place of parallelize or createDataFrame on a large local

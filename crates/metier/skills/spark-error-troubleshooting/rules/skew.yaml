@@ -1,6 +1,6 @@
 # Skew logs no warning, so these rules reason on the figures of tasks, which slow-jobs.yaml collects.
 family: skew
-explains: [executor-heap-oom, heap-oom, executor-oom-exit, execution-memory-exhausted, container-over-limit, pod-oom-killed, container-exit-137, heartbeat-timeout, shuffle-block-too-large, value-over-2gb, heavy-spill, executor-lost, container-exit-143, long-gc-pauses, native-engine-memory, stuck-at-the-end]
+explains: [executor-heap-oom, heap-oom, executor-oom-exit, execution-memory-exhausted, container-over-limit, pod-oom-killed, container-exit-137, heartbeat-timeout, shuffle-block-too-large, value-over-2gb, heavy-spill, executor-lost, container-exit-143, long-gc-pauses, native-engine-memory, stuck-at-the-end, no-space-left]
 rules:
   - id: skewed-data
     title: >-
@@ -33,9 +33,10 @@ rules:
     title_zh: Stage {{ stage }} 的一个任务耗时 {{ max|duration }}，而其他任务约 {{ (median if max >= 8 * median else min)|duration }}
     from: task-time
     when: >-
-      ((count >= 3 and max >= 8 * median and (max >= 60000 or (max >= 4000 and count >= 4 and last >= max / 2))) or
-      (latest.all|default(0) >= 10 * count and max >= 120000 and max >= 20 * min and last == max)) and not
-      (task_records.median > 0 and task_records.max < 2 * task_records.median)
+      ((count >= 3 and max >= 8 * median and (max >= 60000 or (max >= 4000 and count >= 4 and last >= max / 2) or (max
+      >= 2000 and count >= 8 and last == max and max >= 20 * median))) or (latest.all|default(0) >= 10 * count and max
+      >= 120000 and max >= 20 * min and last == max)) and not (task_records.median > 0 and task_records.max < 2 *
+      task_records.median)
     fixes:
       - code: >-
           Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
@@ -119,6 +120,7 @@ rules:
     when: >-
       0.95 <= latest.done / latest.all and latest.done < latest.all and log_end - last_time >= [10 * median,
       300000]|max and not (last_success and last_success >= last_time)
+    explains: [killed-from-outside]
     fixes:
       - code: >-
           Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
@@ -176,3 +178,23 @@ rules:
   - id: one-key-buffered
     role: sign
     match: ['Reached spill threshold of']
+
+  - id: uneven-partitions
+    role: symptom
+    title: The largest shuffle partition has {{ largest|number|size }}, against a median of {{ middle|number|size }}
+    title_zh: 最大的 shuffle 分区有 {{ largest|number|size }}，而中位数是 {{ middle|number|size }}
+    match: ['median size: {middle}, max size: {largest},']
+    where: largest >= 20 * middle and largest >= '1 GiB'|number
+    when: not (last_success and last_success >= last_time)
+    lasting: true
+    explains: [executor-heap-oom, container-over-limit, execution-memory-exhausted, pod-oom-killed]
+    fixes:
+      - code: >-
+          Count rows by the join or group key. Filter out or handle null and default keys, salt the hot ones, or
+          broadcast the small side.
+        zh: 按 join 或分组的 key 统计行数。过滤或单独处理 null 和默认值，对热点 key 加盐，或广播小表。
+      - config: '{{ skew_settings }}'
+        zh: '{{ skew_settings_zh }}'
+    sample: |
+      25/03/04 02:00:00 DEBUG OptimizeSkewedJoin: Left side partitions size info: median size: 1048576, max size: 48318382080, min size: 0
+      25/03/04 02:11:09 WARN TaskSetManager: Lost task 3.0 in stage 2.0 (TID 41) (worker-2 executor 1): java.lang.OutOfMemoryError: Java heap space

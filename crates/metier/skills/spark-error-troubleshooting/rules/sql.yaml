@@ -1,4 +1,5 @@
 family: sql
+explains: [retry-finds-file]
 rules:
   - id: unresolved-column
     title: "The query names a column that doesn't exist{% if column %}: {{ column }}{% endif %}"
@@ -350,6 +351,11 @@ rules:
       - 'PatternSyntaxException'
       - 'SparkUpgradeException'
       - 'Invalid call to * on unresolved object'
+      - 'SQLSTATE: 07'
+      - 'SQLSTATE: 51'
+      - 'PLAN_VALIDATION_FAILED'
+      - 'CANNOT_MODIFY_CONFIG'
+      - 'GROUPING_SIZE_LIMIT_EXCEEDED'
     fixes:
       - code: Mend the expression that the message names; df.printSchema() and df.explain() show what Spark sees.
         zh: 修改报错中指出的表达式；df.printSchema() 和 df.explain() 可以看到 Spark 眼中的结构。

@@ -516,6 +516,10 @@ rules:
       - 'Lock wait timeout exceeded'
       - 'SQLRecoverableException'
       - 'An I/O error occurred while sending to the backend'
+      - '[FAILED_JDBC.'
+      - 'CANNOT_WRITE_STATE_STORE'
+      - 'CANNOT_RESTORE_PERMISSIONS_FOR_PATH'
+      - 'UNABLE_TO_FETCH_HIVE_TABLES'
     explains: [unreadable-file]
     fixes:
       - operations: >-
