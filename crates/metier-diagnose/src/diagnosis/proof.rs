@@ -13,15 +13,19 @@ const LONGEST_LINK: usize = 200;
 
 /// Where the root struck, completed from other records that agree with it.
 pub fn place(verdict: &Verdict) -> Captures {
-    let own =
-        verdict.trail.iter().rev().map(|suspect| suspect.incident.map_or(&suspect.hit.captures, |own| &own.place));
-    let failure = verdict.failure.map(|failure| &failure.incident.place);
-    let is_alike = |suspect: &&Suspect| {
-        suspect.fate == Fate::Live && verdict.trail.iter().any(|known| known.rule.id == suspect.rule.id)
-    };
-    let alike = verdict.suspects.iter().rev().filter(is_alike).filter_map(|suspect| Some(&suspect.incident?.place));
+    let root = verdict.root();
+    let live = || verdict.suspects.iter().filter(|suspect| suspect.fate == Fate::Live);
+    let own = root.map(|root| root.incident.map_or(&root.hit.captures, |own| &own.place));
+    let process = root.filter(|root| !root.stream.started && !root.stream.is_events).map(|root| &root.stream.identity);
+    // Of a root that names no place, the first effect is the nearest to it.
+    let is_placed = own.is_some_and(|own| !own.0.is_empty());
+    let effects = live().filter(|other| !is_placed && root.is_some_and(|root| root.explains(other)));
+    let alike = live().rev().filter(|other| verdict.trail.iter().any(|known| known.rule.id == other.rule.id));
+    let records = effects.chain(verdict.trail.iter().rev()).filter_map(|suspect| suspect.incident);
+    let records =
+        records.chain(verdict.failure.map(|failure| failure.incident)).chain(alike.filter_map(|other| other.incident));
     let mut place = Captures::default();
-    for more in own.chain(failure).chain(alike) {
+    for more in own.into_iter().chain(process).chain(records.map(|record| &record.place)) {
         if place.agree(more) {
             place.fill(more);
         }

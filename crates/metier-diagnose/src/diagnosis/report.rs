@@ -68,9 +68,14 @@ impl<'a> Report<'a> {
             |s: &Suspect| s.rule.role == Role::Symptom || verdict.trail.iter().any(|known| known.explains(s));
         let is_beside =
             |s: &Suspect| s.incident.is_some_and(|incident| verdict.trail.iter().any(|known| known.is_in(incident)));
+        // A more general rule for the root's own record only says the same again.
+        let is_repeat = |s: &Suspect| {
+            let mut own = root.and_then(|root| root.incident).into_iter().flat_map(|incident| &incident.hits);
+            s.rule.role != Role::Symptom && own.any(|hit| hit.rule == s.hit.rule) && s.incident.is_some()
+        };
         let mut titles = |keep: &dyn Fn(&Suspect) -> bool| {
             let mut left: Vec<_> = verdict.suspects.iter().copied().filter(|suspect| keep(suspect)).collect();
-            left.retain(|suspect| root.is_none_or(|root| root.rule.id != suspect.rule.id));
+            left.retain(|suspect| root.is_none_or(|root| root.rule.id != suspect.rule.id) && !is_repeat(suspect));
             let next = std::iter::from_fn(|| {
                 let next = best(&facts.rules.order, left.iter().copied())?;
                 left.retain(|suspect| suspect.rule.id != next.rule.id);

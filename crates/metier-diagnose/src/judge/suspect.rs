@@ -71,7 +71,13 @@ impl Suspect<'_> {
                 let by = self.hit.captures.0.iter().filter(|(name, _)| self.rule.by.iter().any(|by| **by == **name));
                 !Captures(by.cloned().collect()).agree(place)
             });
-        !is_later && !is_elsewhere
+        // What is only mentioned, and only afterwards, is the clearing up.
+        let is_aftermath = self.loudness() == 0
+            && std::ptr::eq(self.stream, other.stream)
+            && self.hit.at.line > other.hit.at.line
+            && self.incident.is_some()
+            && other.gravity() >= Some(Mark::Failed);
+        !is_later && !is_elsewhere && !is_aftermath
     }
 }
 

@@ -109,6 +109,8 @@ impl<'s> Timeline<'s> {
         match incident.gravity {
             Some(Mark::Fatal) if is_helper && went_on => Fate::Survived,
             Some(Mark::Fatal) if is_late => Fate::Harmless,
+            // With no error of its own, it is work that the run itself called off.
+            Some(Mark::Failed) if went_on && incident.chain.is_empty() && incident.hits.is_empty() => Fate::Survived,
             Some(Mark::Failed) if went_on_anew && self.ended_in_order() => Fate::Survived,
             Some(Mark::Failed) if went_on_anew => Fate::Doubtful,
             Some(Mark::Raised) if went_on => Fate::Survived,

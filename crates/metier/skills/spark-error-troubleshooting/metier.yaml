@@ -22,12 +22,13 @@ triggers:
     - the Glue job crashed with an out of memory error
     - check my spark-submit settings
     - Spark 任务为什么失败了
+    - 帮我看看这个 Spark 日志
     - executor 内存溢出，作业挂了
     - 这个 Spark 作业跑得很慢，卡在最后一个 task
   not:
     - Flink checkpoints time out
     - Hive on MapReduce job failed
-    - write a PySpark script that joins two tables
+    - write a PySpark script that reads a file and joins two tables
     - write an example program in Spark or PySpark
     - my car misfires, is it a spark plug
     - Flink 作业反压

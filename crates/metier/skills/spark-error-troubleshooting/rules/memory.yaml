@@ -82,8 +82,8 @@ rules:
       Exception in thread "main" org.apache.spark.SparkException: Job aborted due to stage failure: Task 0 in stage 1.0 failed 1 times, most recent failure: Lost task 0.0 in stage 1.0 (TID 4) (worker-2 executor 1): TaskResultLost (result lost from block manager)
 
   - id: heap-oom
-    title: A JVM ran out of heap
-    title_zh: JVM 堆内存耗尽
+    title: "{{ 'Executor ' ~ executor if executor else 'A JVM' }} ran out of heap"
+    title_zh: "{{ 'Executor ' ~ executor if executor else 'JVM' }} 堆内存耗尽"
     match: ['java.lang.OutOfMemoryError']
     unless: ['native thread']
     explains: [executor-oom-exit, page-allocation-fails]

@@ -309,7 +309,7 @@ rules:
       - 'Final app status: KILLED'
       - 'final status: KILLED'
       - 'Run timed out'
-      - 'with state KILLED'
+      - 'application has * with state KILLED'
     fixes:
       - operations: >-
           The ResourceManager's or scheduler's audit log says who; if it was a time limit, raise it or speed the job

@@ -100,6 +100,7 @@ runs:
   lines:
     - {re: 'ApplicationAttemptId: appattempt_(?<application>\d+_\d+)_(?<attempt>\d+)'}
     - 'Submitted application application_{application}'
+    - 'Starting executor ID {executor} on host {host}'
     - 'Connected to Spark cluster with app ID {application}'
     - {re: 'Logging events to \S*[/_](?<application>(?:local|app|spark)-[0-9a-f-]+)'}
     - 'Executor Command: *"--app-id" "{application}"'
