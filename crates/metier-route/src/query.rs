@@ -18,6 +18,7 @@ pub(crate) struct QueryTerm {
     pub span: Range<usize>,
     /// Whether the user wrote it as a word of a sentence. Only those can count against a skill.
     pub is_own: bool,
+    pub is_proper_name: bool,
 }
 
 #[derive(Debug)]
@@ -60,13 +61,15 @@ impl Query {
                 _ => pasted_share,
             };
             let is_own = is_own && !wording::is_in_identifier(&text, &span);
+            let is_whole = || units.binary_search_by_key(&(span.start, span.end), |it| (it.span.start, it.span.end)).is_ok();
+            let is_proper_name = is_own && kind == Kind::Word && wording::is_proper_name(&text, &span) && is_whole();
             let mut add = |term: Term, weight: f32| {
                 let weight =
                     weight * share * feature.commonness() * weights::rarity(index.frequency(term), index.len());
                 let place = *places.entry(term).or_insert(terms.len());
                 match terms.get_mut(place) {
                     Some(known) => (known.weight, known.is_own) = (known.weight.max(weight), known.is_own || is_own),
-                    None => terms.push(QueryTerm { term, kind, weight, span: span.clone(), is_own }),
+                    None => terms.push(QueryTerm { term, kind, weight, span: span.clone(), is_own, is_proper_name }),
                 }
             };
             match kind {

@@ -5,8 +5,8 @@ use metier_skill::Skill;
 
 use crate::features::Kind;
 use crate::negative::{self, Objection};
-use crate::profile::{self, BODY, FIELDS, NEGATIVE};
-use crate::query::Query;
+use crate::profile::{self, BODY, FIELDS, NAME, NEGATIVE};
+use crate::query::{Query, QueryTerm};
 use crate::router::Core;
 use crate::weights::{self, Model};
 use crate::{Candidate, Signal, Stop, vocabulary};
@@ -129,15 +129,26 @@ impl Core {
         let mut log_odds = model.for_skill(words, similarity.unwrap_or(0.0), self.log_lengths[position])
             + model.for_request(query.mass, self.index.len());
 
+        let terms = || query.terms.iter().zip(&counts);
+        let names = terms().filter(|(term, _)| term.is_proper_name);
+        let unknown = names.clone().filter(|(_, counts)| counts[..NEGATIVE] == [0; NEGATIVE]).count();
+        let unknown_names = unknown as f32 / (names.count() + 1) as f32;
+        let is_product = |term: &QueryTerm| {
+            term.kind == Kind::Word && query.text[term.span.clone()].is_ascii() && !vocabulary::is_ordinary(term.term)
+        };
+        let has_product = terms().any(|(term, counts)| counts[NAME] > 0 && is_product(term));
+        log_odds += model.for_names(has_product, unknown_names);
+
         let keywords: Vec<Signal> = keywords(skill, query).collect();
         let content = evidence.content.iter().filter(|(skill, _)| *skill == position).map(|(_, signal)| signal.clone());
         let content: Vec<Signal> = content.collect();
         let bonus = f32::from(is_named) * weights::NAMED
             + (keywords.len() as f32).sqrt() * weights::KEYWORD
             + (content.len() as f32).sqrt() * weights::CONTENT;
-        if bonus > 0.0 {
+        log_odds += bonus;
+        if is_named || !content.is_empty() || !keywords.is_empty() && weights::keyword_decides(query.mass, self.index.len()) {
             // The small slope keeps the order among skills that are lifted.
-            log_odds = (log_odds + bonus).max(weights::TRIGGERED + (log_odds + bonus) / 20.0);
+            log_odds = log_odds.max(weights::TRIGGERED + log_odds.max(-16.0) / 20.0);
         }
         let mut signals: Vec<Signal> =
             is_named.then_some(Signal::Named).into_iter().chain(keywords).chain(content).collect();

@@ -29,6 +29,10 @@ pub(crate) struct Model {
     base: f32,
     words: f32,
     similarity: f32,
+    /// The request has a word of the skill's name that is no everyday word.
+    product: f32,
+    /// The share of the request's proper names that the skill never mentions.
+    unknown_names: f32,
     /// The longer the request, the longer the skill and the larger the library, the more matches are chance.
     request_size: f32,
     skill_size: f32,
@@ -36,9 +40,9 @@ pub(crate) struct Model {
 }
 
 const LEXICAL: Model =
-    Model { base: -2.6, words: 11.5, similarity: 0.0, request_size: 1.7, skill_size: 0.4, library_size: 0.7 };
+    Model { base: -2.6, words: 11.5, similarity: 0.0, product: 1.5, unknown_names: 2.8, request_size: 1.7, skill_size: 0.4, library_size: 0.7 };
 const HYBRID: Model =
-    Model { base: -20.0, words: 9.5, similarity: 28.0, request_size: 1.5, skill_size: 0.35, library_size: 0.8 };
+    Model { base: -20.0, words: 9.5, similarity: 28.0, product: 1.5, unknown_names: 2.8, request_size: 1.5, skill_size: 0.35, library_size: 0.8 };
 
 impl Model {
     pub fn of(has_similarity: bool) -> &'static Self {
@@ -48,6 +52,10 @@ impl Model {
     /// The part of the log-odds that differs between skills.
     pub fn for_skill(&self, words: f32, similarity: f32, log_length: f32) -> f32 {
         self.words * words.sqrt() + self.similarity * similarity - self.skill_size * log_length
+    }
+
+    pub fn for_names(&self, has_product: bool, unknown_names: f32) -> f32 {
+        self.product * f32::from(has_product) - self.unknown_names * unknown_names
     }
 
     pub fn for_request(&self, mass: f32, skills: usize) -> f32 {
@@ -74,6 +82,11 @@ pub(crate) const TIE: f32 = 0.5;
 pub(crate) const PART_LEAD: f32 = 3.0;
 /// The least confidence on the shortlist.
 pub(crate) const SHORTLIST: f32 = 0.02;
+
+/// Among the keywords of a large library, a long request always has one. There a keyword only adds.
+pub(crate) fn keyword_decides(mass: f32, skills: usize) -> bool {
+    skills <= 100 || mass <= 4.0
+}
 
 pub(crate) fn confidence(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())

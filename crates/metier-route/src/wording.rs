@@ -61,6 +61,14 @@ pub(crate) fn is_in_identifier(text: &str, span: &Range<usize>) -> bool {
     before.matches(['.', '/']).count() + after.matches(['.', '/']).count() > 1
 }
 
+/// Whether the word at `span` is written like the name of a product or place.
+pub(crate) fn is_proper_name(text: &str, span: &Range<usize>) -> bool {
+    let mut letters = text[span.clone()].chars();
+    let before = text[..span.start].trim_end_matches(' ');
+    let starts_sentence = before.is_empty() || before.ends_with(['.', '?', '!', ':', '"', '\n']);
+    span.len() > 1 && (letters.next().is_some_and(char::is_uppercase) && !starts_sentence || letters.any(char::is_uppercase))
+}
+
 /// Products that the request says it is not about, as in "no Spark here", unless it also speaks of them elsewhere.
 pub(crate) fn denied(text: &str, units: &[Token]) -> Vec<(Term, Range<usize>)> {
     let follows = |unit: &Token, words: &str| {
