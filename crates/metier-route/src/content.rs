@@ -15,7 +15,8 @@ use crate::{Request, Signal, wording};
 const SAMPLE_BYTES: usize = 128 << 10;
 const MAX_FILES: usize = 32;
 
-/// A request's text and files, as far as the router looks at them.
+/// A request's text and files, as far as the router looks at them. A file's sample opens with a line of its name, such
+/// as `driver.log` or, in an attached folder, `logs/driver.log`.
 #[derive(Debug, Default)]
 pub(crate) struct Samples {
     texts: Vec<(Option<PathBuf>, String)>,
@@ -27,13 +28,16 @@ impl Samples {
         let mut samples = Self::default();
         samples.texts.push((None, wording::ends(&request.text, SAMPLE_BYTES)));
         let each = (MAX_FILES / request.files.len().max(1)).max(1);
-        for path in request.files.iter().flat_map(|path| files_in(path).take(each)).take(MAX_FILES) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let extension = name.trim_end_matches(".gz").rsplit_once('.').map(|(_, extension)| extension.to_owned());
-            samples.extensions.extend(extension.filter(|extension| !samples.extensions.contains(extension)));
-            // A file that can't be read is reported by the action that needs it.
-            let text = format!("{name}\n{}", sample(&path).unwrap_or_default());
-            samples.texts.push((Some(path), text));
+        for attached in request.files.iter().take(MAX_FILES) {
+            for path in files_in(attached).take(each) {
+                let within = attached.parent().and_then(|above| path.strip_prefix(above).ok()).unwrap_or(&path);
+                // A file that can't be read is reported by the action that needs it.
+                let text = format!("{}\n{}", within.to_string_lossy().to_lowercase(), sample(&path).unwrap_or_default());
+                samples.texts.push((Some(path), text));
+            }
+            let name = attached.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let extension = name.trim_end_matches(".gz").rsplit_once('.').filter(|_| !attached.is_dir());
+            samples.extensions.extend(extension.map(|(_, extension)| extension.to_owned()));
         }
         samples
     }

@@ -41,9 +41,10 @@ pub(crate) fn objection(
     if asked.is_empty() {
         return None;
     }
-    let clauses = profile::clauses(skill).negative;
+    let mut clauses = profile::clauses(skill).negative;
+    clauses.extend(skill.triggers.not.iter().map(String::as_str));
     let items = SEPARATORS.iter().fold(clauses, |items, mark| items.iter().flat_map(|it| it.split(mark)).collect());
-    let objections = items.into_iter().chain(skill.triggers.not.iter().map(String::as_str)).filter_map(|item| {
+    let objections = items.into_iter().filter_map(|item| {
         let mut all = Vec::new();
         features(item, |feature| all.extend((feature.kind != Kind::Character).then_some(feature)));
         if !all.iter().any(|feature| asked.contains(&feature.term)) {
@@ -81,7 +82,7 @@ fn judge(item: &str, foreign: &[Feature], asked: &[Term], mass: f32) -> Option<O
     let share = if products.peek().is_some() && products.all(|it| is_asked(it)) { 1.0 } else { found / total };
     Some(Objection {
         clause: item.trim().trim_end_matches([')', '）']).to_owned(),
-        strength: (share * share * found / (mass + 1.0).sqrt()).min(1.0),
+        strength: (share.midpoint(1.0) * found / (mass + 0.5)).min(1.0),
         is_veto: share >= FULL_SHARE && found >= 0.75 && found >= PASSING * mass,
     })
 }

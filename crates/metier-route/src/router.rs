@@ -42,7 +42,7 @@ impl Router {
     /// With a cache, only skills that changed since it was last opened are read: open it again after each change.
     pub fn open(library: Arc<Library>, options: RouteOptions) -> Result<Self, RouteError> {
         let cache = |kind| options.cache.as_ref().map(|folder| folder.join(format!("{:016x}.{kind}", library.id())));
-        let semantic = |folder| Semantic::open(folder, &library, cache("vectors"), &options.missing_vectors);
+        let semantic = |folder| Semantic::open(folder, &library, cache, &options.missing_vectors);
         let semantic = options.embeddings.as_deref().map(semantic).transpose()?;
 
         let skills = library.skills();

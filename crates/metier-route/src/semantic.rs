@@ -3,20 +3,30 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use metier_search::{Embedder, ModelError, Vectors, key};
+use metier_search::{ENGLISH_FOLDER, Embedder, ModelError, Vectors, key};
 use metier_skill::{Library, Skill};
+use metier_text::Language;
 
-use crate::{MissingVectors, profile};
+use crate::{MissingVectors, profile, weights};
 
 const REQUEST_TOKENS: usize = 128;
 const SUMMARY_CHARACTERS: usize = 1200;
 const MAX_SENTENCES: usize = 8;
 const MAX_EXAMPLES: usize = 32;
 
+/// The multilingual model and, where it is there, the English one. The two err differently, so their mean beats both.
 #[derive(Debug)]
 pub(crate) struct Semantic {
+    any: Space,
+    english: Option<Space>,
+}
+
+/// One model's vectors for a library.
+#[derive(Debug)]
+struct Space {
     embedder: Embedder,
     library: Arc<Library>,
+    texts: fn(&Skill) -> Vec<String>,
     cache: Option<PathBuf>,
     keys: Vec<u64>,
     /// Where each skill's keys start, and last where they all end.
@@ -25,7 +35,7 @@ pub(crate) struct Semantic {
 }
 
 /// A summary of the skill, then its sentences and examples one by one: a request is usually about one of them.
-fn texts(skill: &Skill) -> Vec<String> {
+fn all_texts(skill: &Skill) -> Vec<String> {
     let sentences = profile::clauses(skill).positive;
     let summary = format!("{}: {}", skill.name.replace(['-', '_'], " "), sentences.join(". "));
     let examples = skill.triggers.examples.iter().take(MAX_EXAMPLES).map(String::as_str);
@@ -33,41 +43,62 @@ fn texts(skill: &Skill) -> Vec<String> {
     pieces.map(|text| text.chars().take(SUMMARY_CHARACTERS).collect()).collect()
 }
 
+fn english_texts(skill: &Skill) -> Vec<String> {
+    if Language::of(&skill.description) != Language::En {
+        return Vec::new();
+    }
+    all_texts(skill).into_iter().filter(|text| Language::of(text) == Language::En).collect()
+}
+
 impl Semantic {
+    /// `cache` gives the file for each kind of vectors.
     pub fn open(
         folder: &Path,
         library: &Arc<Library>,
-        cache: Option<PathBuf>,
+        cache: impl Fn(&'static str) -> Option<PathBuf>,
         missing: &MissingVectors,
     ) -> Result<Arc<Self>, ModelError> {
-        let embedder = Embedder::open(folder)?;
-        let (mut keys, mut starts) = (Vec::new(), vec![0]);
-        for skill in library.skills() {
-            keys.extend(texts(skill).iter().map(key));
-            starts.push(keys.len());
-        }
-        let vectors = Vectors::open(cache.as_deref(), &embedder, &keys);
-        let is_whole = vectors.missing() == 0;
-        let semantic =
-            Arc::new(Self { embedder, library: library.clone(), cache, keys, starts, vectors: vectors.into() });
+        let english = Some(folder.join(ENGLISH_FOLDER)).filter(|folder| Embedder::is_in(folder));
+        let semantic = Arc::new(Self {
+            any: Space::open(folder, library, all_texts, cache("vectors"))?,
+            english: english.map(|it| Space::open(&it, library, english_texts, cache("english"))).transpose()?,
+        });
         match missing {
-            MissingVectors::Compute(progress) if !is_whole => semantic.complete(|done, total| {
+            _ if semantic.spaces().all(|space| space.missing() == 0) => {}
+            MissingVectors::Compute(progress) => semantic.complete(|done, total| {
                 progress(done, total);
                 true
             }),
-            MissingVectors::InBackground if !is_whole => semantic.clone().complete_in_background(),
-            _ => {}
+            MissingVectors::InBackground => semantic.clone().complete_in_background(),
+            MissingVectors::Skip => {}
         }
         Ok(semantic)
     }
 
-    fn complete(&self, progress: impl FnMut(usize, usize) -> bool) {
-        let text = |position: usize| {
-            let skill = self.starts.partition_point(|&start| start <= position) - 1;
-            texts(&self.library.skills()[skill]).swap_remove(position - self.starts[skill])
-        };
-        let vectors = Vectors::complete(self.cache.as_deref(), &self.embedder, &self.keys, text, progress);
-        *self.vectors.write().unwrap_or_else(PoisonError::into_inner) = vectors;
+    /// For each skill, on the multilingual model's scale; `None` while it lacks a vector. Empty where all do.
+    pub fn similarities(&self, request: &str) -> Vec<Option<f32>> {
+        let mut all = self.any.similarities(request);
+        let is_english = request.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count() * 50 < request.len();
+        let english = self.english.iter().filter(|_| is_english).flat_map(|space| space.similarities(request));
+        for (any, english) in all.iter_mut().zip(english) {
+            *any = any.map(|any| english.map_or(any, |english| weights::blend(any, english)));
+        }
+        all
+    }
+
+    fn spaces(&self) -> impl Iterator<Item = &Space> {
+        std::iter::once(&self.any).chain(&self.english)
+    }
+
+    fn complete(&self, mut progress: impl FnMut(usize, usize) -> bool) {
+        let total = self.spaces().map(Space::missing).sum();
+        let mut before = 0;
+        for space in self.spaces() {
+            let missing = space.missing();
+            space.complete(|done, _| progress(before + done, total));
+            before += missing;
+        }
+        progress(total, total);
     }
 
     /// It stops once its router is gone, and the next router goes on from what it saved.
@@ -81,9 +112,40 @@ impl Semantic {
             }
         });
     }
+}
 
-    /// For each skill, the mean of its summary's cosine and its closest piece's; `None` while it lacks a vector.
-    pub fn similarities(&self, request: &str) -> Vec<Option<f32>> {
+impl Space {
+    fn open(
+        folder: &Path,
+        library: &Arc<Library>,
+        texts: fn(&Skill) -> Vec<String>,
+        cache: Option<PathBuf>,
+    ) -> Result<Self, ModelError> {
+        let embedder = Embedder::open(folder)?;
+        let (mut keys, mut starts) = (Vec::new(), vec![0]);
+        for skill in library.skills() {
+            keys.extend(texts(skill).iter().map(key));
+            starts.push(keys.len());
+        }
+        let vectors = Vectors::open(cache.as_deref(), &embedder, &keys).into();
+        Ok(Self { embedder, library: library.clone(), texts, cache, keys, starts, vectors })
+    }
+
+    fn missing(&self) -> usize {
+        self.vectors.read().unwrap_or_else(PoisonError::into_inner).missing()
+    }
+
+    fn complete(&self, progress: impl FnMut(usize, usize) -> bool) {
+        let text = |position: usize| {
+            let skill = self.starts.partition_point(|&start| start <= position) - 1;
+            (self.texts)(&self.library.skills()[skill]).swap_remove(position - self.starts[skill])
+        };
+        let vectors = Vectors::complete(self.cache.as_deref(), &self.embedder, &self.keys, text, progress);
+        *self.vectors.write().unwrap_or_else(PoisonError::into_inner) = vectors;
+    }
+
+    /// For each skill, the mean of its summary's cosine and its closest piece's.
+    fn similarities(&self, request: &str) -> Vec<Option<f32>> {
         let vectors = self.vectors.read().unwrap_or_else(PoisonError::into_inner);
         if vectors.missing() == self.keys.len() {
             return Vec::new();

@@ -63,6 +63,11 @@ impl Model {
     }
 }
 
+/// The two models' cosines as one, on the multilingual model's scale.
+pub(crate) fn blend(any: f32, english: f32) -> f32 {
+    0.5 * any + 0.5 * english + 0.14
+}
+
 pub(crate) fn log_length(words: u32) -> f32 {
     (words as f32 + 30.0).ln()
 }
@@ -73,7 +78,7 @@ pub(crate) const NAMED: f32 = 3.0;
 pub(crate) const CONTENT: f32 = 2.0;
 pub(crate) const TRIGGERED: f32 = 1.0;
 /// What a negative clause takes away where it fits in part, for each unit of its strength.
-pub(crate) const NEGATIVE: f32 = 6.0;
+pub(crate) const NEGATIVE: f32 = 14.0;
 /// The most that is left where it fits in full.
 pub(crate) const VETOED: f32 = -4.0;
 /// Skills this close are tied, and `priority` decides.

@@ -1,4 +1,4 @@
-//! The transformer: token ids to the last state of the first token.
+//! The transformer: token ids to one vector.
 
 use std::path::Path;
 
@@ -6,16 +6,14 @@ use serde::Deserialize;
 
 use super::math::{self, Matrix};
 use super::weights::{Tensor, Weights};
-use super::{CONFIG_FILE, WEIGHTS_FILE, read_json};
+use super::{CONFIG_FILE, Family, WEIGHTS_FILE, read_json};
 
-/// RoBERTa numbers positions from just after its padding token.
-const FIRST_POSITION: usize = 2;
 /// Weights are widened this many rows at a time, so that they stay in the processor's cache.
 const BLOCK_ROWS: usize = 128;
 
 #[derive(Debug, Deserialize)]
 struct Config {
-    model_type: String,
+    model_type: Family,
     hidden_size: usize,
     intermediate_size: usize,
     num_attention_heads: usize,
@@ -56,8 +54,8 @@ impl Encoder {
     pub fn open(folder: &Path) -> Result<Self, String> {
         let config: Config = read_json(folder, CONFIG_FILE)?;
         let Config { hidden_size: width, intermediate_size: wide, num_attention_heads: heads, .. } = config;
-        if config.model_type != "xlm-roberta" || width == 0 || wide == 0 || !width.is_multiple_of(heads) {
-            return Err(format!("it is a `{}` model, and only `xlm-roberta` is supported", config.model_type));
+        if width == 0 || wide == 0 || !width.is_multiple_of(heads) {
+            return Err(format!("{CONFIG_FILE}: its sizes don't fit together"));
         }
         let weights = Weights::open(&folder.join(WEIGHTS_FILE)).map_err(|error| format!("{WEIGHTS_FILE}: {error}"))?;
         let affine = |name: &str, rows: usize, columns: usize, outputs: usize| -> Result<Affine, String> {
@@ -99,7 +97,16 @@ impl Encoder {
     }
 
     pub fn max_tokens(&self) -> usize {
-        self.positions.rows.saturating_sub(FIRST_POSITION)
+        self.positions.rows.saturating_sub(self.first_position())
+    }
+
+    pub fn family(&self) -> Family {
+        self.config.model_type
+    }
+
+    /// RoBERTa numbers positions from just after its padding token.
+    fn first_position(&self) -> usize {
+        if self.family() == Family::XlmRoberta { 2 } else { 0 }
     }
 
     pub fn encode(&self, ids: &[u32]) -> Vec<f32> {
@@ -108,14 +115,14 @@ impl Encoder {
         let row = |table: &Tensor, row: usize| self.weights.row(table, row.min(table.rows - 1));
         for (position, &id) in ids.iter().enumerate() {
             let mut state = row(&self.words, id as usize);
-            math::add(&mut state, &row(&self.positions, FIRST_POSITION + position));
+            math::add(&mut state, &row(&self.positions, self.first_position() + position));
             math::add(&mut state, &row(&self.types, 0));
             states.extend(state);
         }
         self.normalise(&self.norm, &mut states);
         for (number, layer) in self.layers.iter().enumerate() {
-            // Of the last layer only the first token's state is used.
-            let wanted = if number + 1 == self.layers.len() { &states[..width] } else { &states };
+            let only_first = number + 1 == self.layers.len() && self.family() == Family::XlmRoberta;
+            let wanted = if only_first { &states[..width] } else { &states };
             let mut attended = self.dense(&layer.attended, &self.attend(layer, wanted, &states));
             math::add(&mut attended, wanted);
             self.normalise(&layer.attended_norm, &mut attended);
@@ -126,8 +133,9 @@ impl Encoder {
             math::add(&mut states, &attended);
             self.normalise(&layer.down_norm, &mut states);
         }
-        states.truncate(width);
-        states
+        let mut sum = vec![0.0; width];
+        states.chunks_exact(width).for_each(|state| math::add(&mut sum, state));
+        sum
     }
 
     fn attend(&self, layer: &Layer, asking: &[f32], states: &[f32]) -> Vec<f32> {

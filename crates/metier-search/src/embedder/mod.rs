@@ -1,20 +1,31 @@
-//! A sentence embedding model of the XLM-RoBERTa family, run on the CPU straight from its mapped files.
+//! A sentence embedding model of the BERT or XLM-RoBERTa family, run on the CPU straight from its mapped files.
 
 mod encoder;
 mod fetch;
 mod math;
+mod models;
 mod tokenizer;
 mod weights;
 
 use std::path::{Path, PathBuf};
 
 use encoder::Encoder;
-pub use fetch::{DEFAULT_HUB, FetchError, GRANITE, Model, ModelFile, Source};
+pub use fetch::{DEFAULT_HUB, FetchError, Model, ModelFile, Source};
+pub use models::{ENGLISH_FOLDER, GRANITE, MINILM};
 use tokenizer::Tokenizer;
 
 const CONFIG_FILE: &str = "config.json";
 const TOKENIZER_FILE: &str = "tokenizer.json";
 const WEIGHTS_FILE: &str = "model.safetensors";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Family {
+    /// Word pieces without case, and the mean of all tokens' states.
+    Bert,
+    /// Unigram pieces, and the first token's state.
+    XlmRoberta,
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("the embedding model in {folder} can't be used: {cause}; `metier setup embeddings` fetches it")]
@@ -61,7 +72,8 @@ impl Embedder {
 
     /// A vector of length 1 for the first `tokens` tokens of `text`. The time grows with their number.
     pub fn embed_start(&self, text: &str, tokens: usize) -> Vec<f32> {
-        let mut vector = self.encoder.encode(&self.tokenizer.encode(text, tokens.min(self.encoder.max_tokens())));
+        let ids = self.tokenizer.encode(self.encoder.family(), text, tokens.min(self.encoder.max_tokens()));
+        let mut vector = self.encoder.encode(&ids);
         let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
         vector.iter_mut().for_each(|value| *value /= length);
         vector

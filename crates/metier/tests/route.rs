@@ -1,0 +1,195 @@
+//! What makes a skill fire, and what stops it.
+#![cfg(test)]
+
+use metier_testkit::{Home, home};
+use serde_json::{Value, json};
+
+const SKILLS: [&str; 2] = ["--skills", ".agents/skills"];
+
+fn office() -> Home {
+    let home = home!();
+    home.skill("pdf", "Extract text from PDF files, fill forms, and merge or split them.", "Use qpdf.");
+    home.skill("weather", "Get the current weather and forecast for a city.", "Call the service.");
+    home.skill("sql-helper", "Write and optimize SQL queries. Do not use for MongoDB or Redis.", "Explain first.");
+    home.skill("weekly-report", "根据本周的工作记录生成周报。", "先列要点。");
+    home
+}
+
+fn manifest(home: &Home, skill: &str, yaml: &str) {
+    home.write(format!(".agents/skills/{skill}/metier.yaml"), yaml);
+}
+
+fn route(home: &Home, args: &[&str]) -> Value {
+    let ran = home.run(&[&["route", "--json"], &SKILLS[..], args].concat());
+    let decision = ran.json();
+    ran.exits(i32::from(decision["selected"] == json!([])));
+    decision
+}
+
+fn selected(home: &Home, args: &[&str]) -> Value {
+    route(home, args)["selected"].take()
+}
+
+fn stop(home: &Home, args: &[&str], skill: &str) -> Value {
+    let decision = route(home, args);
+    decision["ranked"].as_array().unwrap().iter().find(|it| it["name"] == skill).unwrap()["stopped"]["kind"].clone()
+}
+
+fn printed(home: &Home, args: &[&str]) -> String {
+    home.run(&[&["route"], &SKILLS[..], args].concat()).stdout
+}
+
+#[test]
+fn the_right_skill_fires_in_either_language_or_none_does() {
+    let home = office();
+    for (request, expected) in [
+        ("merge these PDFs", json!(["pdf"])),
+        ("北京明天天气怎么样", json!(["weather"])),
+        ("write my weekly report", json!(["weekly-report"])),
+        ("帮我写周报", json!(["weekly-report"])),
+        ("write a poem about the sea", json!([])),
+        ("merge two sorted arrays in Java", json!([])),
+        ("", json!([])),
+    ] {
+        assert_eq!(selected(&home, &[request]), expected, "{request}");
+    }
+    assert_eq!(route(&home, &["hello"])["ranked"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn a_call_by_name_beats_everything_else() {
+    let home = office();
+    home.write(".agents/skills/ship/SKILL.md", "---\nname: ship\ndescription: Deploy to production.\ndisable-model-invocation: yes\n---\nGo.");
+    assert_eq!(stop(&home, &["deploy to production"], "ship"), "explicit_only");
+    for request in ["/ship the weather forecast", "now $ship it", "/Ship", "/ship发布"] {
+        assert_eq!(selected(&home, &[request]), json!(["ship"]), "{request}");
+    }
+    assert_eq!(selected(&home, &["$pdf then $weather"]), json!(["pdf", "weather"]));
+    assert_eq!(route(&home, &["/pdf:merge a b"])["action"], "merge");
+    for request in ["/ship/logs is full", "it costs US$ship", "what does this do?\necho $ship"] {
+        assert_eq!(selected(&home, &[request]), json!([]), "{request}");
+    }
+    assert!(route(&home, &["/wether"])["warnings"][0].as_str().unwrap().contains("did you mean `weather`"));
+}
+
+#[test]
+fn keywords_match_whole_words_and_phrases() {
+    let home = office();
+    manifest(&home, "weather", "triggers: {keywords: [brolly, cold snap, 降温, C++]}");
+    for request in ["Do I take my BROLLY to the office party on Friday?", "any cold snaps coming", "听说下周要降温"] {
+        assert_eq!(selected(&home, &[request]), json!(["weather"]), "{request}");
+    }
+    for request in ["the brollyfish swims", "my pizza is cold, so snap to it, kitchen", "we go with plan C for the party"] {
+        assert_eq!(selected(&home, &[request]), json!([]), "{request}");
+    }
+}
+
+#[test]
+fn content_patterns_see_pasted_text_files_and_folders() {
+    let home = office();
+    manifest(&home, "sql-helper", "triggers: {content: ['^ORA-\\d{5}', '(unclosed']}");
+    let log = format!("{}ORA-00942: no such view\n", "all is well\n".repeat(50_000));
+    home.write("run/end.txt", &log);
+    home.write("wide.txt", [0xfeff].into_iter().chain(log.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    for args in [&["what is this?\nORA-00942"][..], &["look", "run/end.txt"], &["look", "run"], &["look", "wide.txt"]] {
+        let decision = route(&home, args);
+        assert_eq!(decision["selected"], json!(["sql-helper"]), "{args:?}");
+        assert!(decision["warnings"][0].as_str().unwrap().contains("(unclosed"));
+    }
+    assert!(home.run(&["route", "look", "absent.txt"]).exits(2).stderr.contains("there is no file `absent.txt`"));
+}
+
+#[test]
+fn each_kind_of_negative_trigger_stops_a_skill() {
+    let home = office();
+    manifest(&home, "pdf", "triggers: {not: [merge PDFs with Acrobat], when_not_to_use: [扫描件]}");
+    assert_eq!(stop(&home, &["optimize this MongoDB query"], "sql-helper"), "negative");
+    assert_eq!(stop(&home, &["split a PDF in Acrobat"], "pdf"), "negative");
+    assert_eq!(stop(&home, &["提取 PDF 扫描件的文字"], "pdf"), "negative");
+    assert_eq!(stop(&home, &["merge the text files, they are not PDF"], "pdf"), "denied");
+    let pasted = "optimize this SQL query\n2024-01-02 10:00:01 INFO Redis is up";
+    for request in [pasted, "optimize the SQL query in com.shop.redis.Cache", "optimize this SQL query, not for Redis"] {
+        assert_eq!(selected(&home, &[request]), json!(["sql-helper"]), "{request}");
+    }
+}
+
+#[test]
+fn a_request_with_parts_gets_several_skills_within_excludes_and_the_budget() {
+    let home = office();
+    let both = "merge these PDF files and then get the weather forecast for Paris";
+    assert_eq!(selected(&home, &[both]).as_array().unwrap().len(), 2);
+    assert_eq!(selected(&home, &["合并这些 PDF，然后帮我写周报"]).as_array().unwrap().len(), 2);
+    assert_eq!(selected(&home, &["split this PDF and extract the text"]), json!(["pdf"]));
+
+    let second = selected(&home, &[both])[1].as_str().unwrap().to_owned();
+    assert_eq!(stop(&home, &[both, "--budget", "1"], &second), "budget");
+    manifest(&home, "pdf", "excludes: [weather]");
+    assert_eq!(stop(&home, &[both], &second), "excluded");
+}
+
+#[test]
+fn priority_breaks_a_tie_and_the_threshold_can_be_set() {
+    let home = office();
+    for name in ["alpha", "omega"] {
+        home.skill(name, "Resize and crop images.", "");
+    }
+    manifest(&home, "omega", "priority: 1");
+    assert_eq!(selected(&home, &["resize this image"]), json!(["omega"]));
+    let strict = route(&home, &["resize this image", "--threshold", "1"]);
+    assert_eq!((&strict["selected"], &strict["shortlist"]), (&json!([]), &json!(["alpha", "omega"])));
+    assert!(home.run(&["route", "x", "--threshold", "50"]).exits(2).stderr.contains("from 0 to 1"));
+}
+
+#[test]
+fn it_says_why_and_why_not() {
+    let home = office();
+    let explained = printed(&home, &["optimize this MongoDB query", "--explain"]);
+    assert!(explained.contains("it says it is not for \"MongoDB\"") && explained.contains("description: "), "{explained}");
+    let why = printed(&home, &["watermark my PDF with a logo", "--why-not", "weather"]);
+    assert!(why.contains("below the threshold") && why.contains("lacks: watermark"), "{why}");
+
+    home.write(".agents/skills/invoice/SKILL.md", "---\nname: invoice\ndescription: x\n");
+    assert!(printed(&home, &["x", "--why-not", "invoice"]).contains("failed to load"));
+    assert!(route(&home, &["send the invoice"])["warnings"][0].as_str().unwrap().contains("never closed"));
+    home.write(".agents/skills/old/pdf/SKILL.md", "---\nname: pdf\ndescription: Watermark files.\n---\n");
+    assert!(printed(&home, &["watermark this", "--why-not", "pdf"]).contains("shadowed by its namesake"));
+}
+
+#[test]
+fn a_host_has_reasons_of_its_own() {
+    let home = office();
+    let why = home.run(&["route", "merge PDFs", "--why-not", "pdf", "--host", "claude-code"]).stdout;
+    assert!(why.starts_with("claude-code does not look at"), "{why}");
+    for number in 0..400 {
+        home.skill(&format!("filler-{number}"), "Stands in a long catalog.", "");
+    }
+    assert!(printed(&home, &["forecast", "--why-not", "weather", "--host", "codex"]).contains("cut from the catalog"));
+    assert!(printed(&home, &["forecast", "--why-not", "weather", "--host", "claude"]).contains("by name only"));
+}
+
+#[test]
+fn a_batch_gives_one_line_for_each_request() {
+    let home = office();
+    let lines = "\u{feff}{\"query\": \"merge PDFs\", \"id\": 1}\r\n\r\n{\"query\": \"hello\"}\r\n";
+    let ran = home.run_with_input(&["route", "--batch", "-", "--skills", ".agents/skills"], lines).exits(0);
+    let fired: Vec<Value> = ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["selected"].take()).collect();
+    assert_eq!(fired, [json!(["pdf"]), json!([])]);
+    assert!(home.run_with_input(&["route", "--batch", "-"], "{\"query\": \"a\"}\nmerge").exits(2).stderr.contains("line 2"));
+}
+
+#[test]
+fn the_index_follows_edits_survives_damage_and_ignores_tests() {
+    let home = office();
+    home.write(".agents/skills/pdf/tests/triggers.json", r#"[{"query": "tune my ukulele", "should_trigger": true}]"#);
+    assert_eq!(route(&home, &["tune my ukulele"])["ranked"][0]["score"].as_f64().map(|it| it < 0.5), Some(true));
+    home.skill("weather", "Tune a ukulele.", "");
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| assert_eq!(selected(&home, &["tune my ukulele"]), json!(["weather"])));
+        }
+    });
+    for entry in std::fs::read_dir(home.metier_dir().join("cache/routing")).unwrap() {
+        std::fs::write(entry.unwrap().path(), "damaged").unwrap();
+    }
+    assert_eq!(selected(&home, &["tune my ukulele"]), json!(["weather"]));
+}
