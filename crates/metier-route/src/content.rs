@@ -32,7 +32,8 @@ impl Samples {
             for path in files_in(attached).take(each) {
                 let within = attached.parent().and_then(|above| path.strip_prefix(above).ok()).unwrap_or(&path);
                 // A file that can't be read is reported by the action that needs it.
-                let text = format!("{}\n{}", within.to_string_lossy().to_lowercase(), sample(&path).unwrap_or_default());
+                let text =
+                    format!("{}\n{}", within.to_string_lossy().to_lowercase(), sample(&path).unwrap_or_default());
                 samples.texts.push((Some(path), text));
             }
             let name = attached.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

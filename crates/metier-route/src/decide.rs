@@ -2,8 +2,9 @@
 
 use metier_skill::{Skill, name_key};
 
+use crate::assess::Assessment;
 use crate::query::Query;
-use crate::rank::{Assessment, Evidence};
+use crate::rank::Evidence;
 use crate::{Candidate, Decision, Router, Signal, Stop, weights, wording};
 
 const SHORTLIST: usize = 5;
@@ -75,7 +76,7 @@ impl Router {
         let was_empty = choices.is_empty();
         for text in wording::parts(query.own_words()) {
             let assessed = self.core.assess(&Query::new(text, &[], &self.core.index), &Evidence::default(), &positions);
-            let Some(best) = assessed.iter().find(|assessment| self.may_fire(assessment)) else { continue };
+            let Some(best) = assessed.iter().find(|it| self.may_fire(it)) else { continue };
             let covers = |it: &Assessment| {
                 let is_chosen = choices.iter().any(|choice| all[choice.place].position == it.position);
                 is_chosen && (it.log_odds > best.log_odds - weights::PART_LEAD || self.may_fire(it))

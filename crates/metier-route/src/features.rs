@@ -7,7 +7,7 @@ use metier_search::{Term, Token, TokenKind, tokens};
 use crate::vocabulary;
 
 /// Chinese characters that belong to no word next to them.
-const PARTICLES: [char; 12] = ['的', '了', '吗', '呢', '吧', '啊', '我', '你', '他', '她', '它', '们'];
+const PARTICLES: [char; 14] = ['这', '那', '的', '了', '吗', '呢', '吧', '啊', '我', '你', '他', '她', '它', '们'];
 const MEANING: Term = Term(0x6d65_616e_696e_6773);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

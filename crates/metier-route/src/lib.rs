@@ -4,12 +4,14 @@
 //! of a score can be shown. Scores are absolute, not relative to the runner-up: that is what lets the router decline.
 //! The cost is that the weights are fixed numbers, fitted once (see `docs/routing.md`).
 
+mod assess;
 mod call;
 mod catalog;
 mod clauses;
 mod content;
 mod decide;
 mod decision;
+mod explain;
 mod features;
 mod host;
 mod negative;

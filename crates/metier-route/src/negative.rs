@@ -35,6 +35,12 @@ pub(crate) fn objection(
     counts: &[[u8; FIELDS]],
     counts_of: impl Fn(Term) -> [u8; FIELDS],
 ) -> Option<Objection> {
+    let is_own_word = |term: Term| query.terms.iter().all(|it| it.term != term || it.is_own);
+    let is_quoted =
+        |phrase: &&String| query.has_phrase(phrase) && vocabulary::units(phrase).into_iter().all(is_own_word);
+    if let Some(phrase) = skill.triggers.not.iter().find(is_quoted) {
+        return Some(Objection { clause: phrase.clone(), strength: 1.0, is_veto: true });
+    }
     let is_foreign = |counts: &[u8; FIELDS]| counts[..BODY].iter().all(|&count| count == 0);
     let asked = query.terms.iter().zip(counts).filter(|(term, counts)| term.is_own && counts[NEGATIVE] > 0);
     let asked: Vec<Term> = asked.filter(|(_, counts)| is_foreign(counts)).map(|(term, _)| term.term).collect();

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use metier_search::{Index, Term, Token};
+use metier_text::Language;
 use rustc_hash::FxHashMap;
 
 use crate::features::{Feature, Kind, features, translated};
 use crate::profile::FIELDS;
-use crate::{weights, wording};
+use crate::{vocabulary, weights, wording};
 
 #[derive(Clone, Debug)]
 pub(crate) struct QueryTerm {
@@ -26,11 +27,12 @@ pub(crate) struct Query {
     /// The user's own words, then the attached files' extensions, then what was pasted.
     pub text: String,
     own_bytes: usize,
+    pub language: Language,
     pub terms: Vec<QueryTerm>,
     /// The words and characters of the user's own words.
     pub units: Vec<Token>,
     pub denied: Vec<(Term, Range<usize>)>,
-    /// The weight of all that the request says. The more that is, the more a skill matches by chance.
+    /// The weight of all that the request says.
     pub mass: f32,
 }
 
@@ -61,7 +63,8 @@ impl Query {
                 _ => pasted_share,
             };
             let is_own = is_own && !wording::is_in_identifier(&text, &span);
-            let is_whole = || units.binary_search_by_key(&(span.start, span.end), |it| (it.span.start, it.span.end)).is_ok();
+            let is_whole =
+                || units.binary_search_by_key(&(span.start, span.end), |it| (it.span.start, it.span.end)).is_ok();
             let is_proper_name = is_own && kind == Kind::Word && wording::is_proper_name(&text, &span) && is_whole();
             let mut add = |term: Term, weight: f32| {
                 let weight =
@@ -83,12 +86,27 @@ impl Query {
                 }
             }
         }
-        let mass = terms.iter().filter(|term| term.kind != Kind::Meaning).map(|term| term.weight).sum();
-        Self { text, own_bytes: own.len(), terms, units, denied, mass }
+        let whole: f32 = terms.iter().filter(|term| term.kind != Kind::Meaning).map(|term| term.weight).sum();
+        let mass = whole.min(weights::MAX_MASS);
+        terms.iter_mut().for_each(|term| term.weight *= (weights::MAX_MASS / whole).min(1.0));
+        Self { text, own_bytes: own.len(), language: Language::of(&own), terms, units, denied, mass }
     }
 
     pub fn own_words(&self) -> &str {
         &self.text[..self.own_bytes]
+    }
+
+    /// Whether the words of `phrase` stand in the user's own words, whole and in order, and not as a thing denied.
+    pub fn has_phrase(&self, phrase: &str) -> bool {
+        let wanted = vocabulary::units(phrase);
+        let is_it = |run: &[Token]| {
+            run.iter().map(|unit| unit.term).eq(wanted.iter().copied())
+                && !self.denied.iter().any(|(term, _)| wanted.contains(term))
+        };
+        // Tokens have no symbols, so `C++` would match any `c`.
+        let has_symbols =
+            || !phrase.contains(['+', '#']) || self.own_words().to_lowercase().contains(&phrase.to_lowercase());
+        !wanted.is_empty() && self.units.windows(wanted.len()).any(is_it) && has_symbols()
     }
 
     /// The text of some terms, each with a weight, as words to show: the weightiest first, overlapping pairs joined.

@@ -3,11 +3,12 @@ use std::sync::Arc;
 use metier_search::{Index, Scorer};
 use metier_skill::{Library, Origin, Skill};
 
+use crate::assess::Assessment;
 use crate::call::Calls;
 use crate::content::{Patterns, Samples};
 use crate::profile::{FIELDS, NEGATIVE, Profiler};
 use crate::query::Query;
-use crate::rank::{Assessment, Evidence};
+use crate::rank::Evidence;
 use crate::semantic::Semantic;
 use crate::{Candidate, Decision, Request, RouteOptions, Signal, Stop, weights};
 

@@ -13,10 +13,10 @@ const DENIALS: &str = "no|without|not|not a|not an|not using|not using a|not usi
     isn't|isn't a|not need|not need any|don't need|don't need any|don't use|not use|rather than|instead of|\
     不是|不用|没用|不使用|不需要|而非|不涉及";
 /// What joins the parts of a request. A comma alone does not.
-const JOINTS: [&str; 17] = [
-    " and ", " then ", " also ", " plus ", "; ", ". ", "? ", "然后", "并且", "，并", "，再", "，还", "顺便", "另外",
-    "同时", "；", "。",
-];
+const JOINTS: &str = " and | then | also | plus |Then |Also |然后|并且|，并|，再|，还|顺便|另外|同时";
+/// In a longer request most sentences are background, not jobs.
+const SENTENCE_ENDS: &str = ". |? |; |\n|。|？|；";
+const SHORT_BYTES: usize = 160;
 const MAX_PARTS: usize = 6;
 
 /// The user's own words, and the logs, traces and code pasted among them.
@@ -66,7 +66,8 @@ pub(crate) fn is_proper_name(text: &str, span: &Range<usize>) -> bool {
     let mut letters = text[span.clone()].chars();
     let before = text[..span.start].trim_end_matches(' ');
     let starts_sentence = before.is_empty() || before.ends_with(['.', '?', '!', ':', '"', '\n']);
-    span.len() > 1 && (letters.next().is_some_and(char::is_uppercase) && !starts_sentence || letters.any(char::is_uppercase))
+    span.len() > 1
+        && (letters.next().is_some_and(char::is_uppercase) && !starts_sentence || letters.any(char::is_uppercase))
 }
 
 /// Products that the request says it is not about, as in "no Spark here", unless it also speaks of them elsewhere.
@@ -101,7 +102,7 @@ pub(crate) fn denied(text: &str, units: &[Token]) -> Vec<(Term, Range<usize>)> {
 /// The things that a request asks for one after the other. Empty where there is one, or too many to be separate jobs.
 pub(crate) fn parts(text: &str) -> Vec<&str> {
     let mut parts = vec![text];
-    for joint in JOINTS.into_iter().chain(["？", "\n"]) {
+    for joint in JOINTS.split('|').chain(SENTENCE_ENDS.split('|').filter(|_| text.len() <= SHORT_BYTES)) {
         parts = parts.into_iter().flat_map(|part| part.split(joint)).collect();
     }
     let parts = parts.into_iter().map(|part| part.trim_matches([' ', ',', '，', '.', '\n']));

@@ -43,7 +43,8 @@ fn a_hidden_skill_answers_only_to_its_name() {
 
 #[test]
 fn any_text_gets_a_consistent_decision() {
-    let pieces = "/|$|／|tool-1|:| |\n|```|no |不是|Flink|widget2|日志|的|10:00:00| INFO|É|ß|.|，然后| and |\"|aB|😀|\u{301}";
+    let pieces =
+        "/|$|／|tool-1|:| |\n|```|no |不是|Flink|widget2|日志|的|10:00:00| INFO|É|ß|.|，然后| and |\"|aB|😀|\u{301}";
     let (pieces, router): (Vec<&str>, _) = (pieces.split('|').collect(), router(12));
     let mut random = fastrand::Rng::with_seed(4);
     for round in 0..3000 {

@@ -23,7 +23,9 @@ mod vectors;
 
 pub use bm25::{Bm25, Query, Scorer, best};
 pub use document::Document;
-pub use embedder::{DEFAULT_HUB, ENGLISH_FOLDER, Embedder, FetchError, GRANITE, MINILM, Model, ModelError, ModelFile, Source};
+pub use embedder::{
+    DEFAULT_HUB, ENGLISH_FOLDER, Embedder, FetchError, GRANITE, MINILM, Model, ModelError, ModelFile, Source,
+};
 pub use index::Index;
 pub use mapped::Bytes;
 pub use terms::{Term, Token, TokenKind, key, tokens};

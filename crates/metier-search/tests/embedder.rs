@@ -40,14 +40,19 @@ fn write_model(folder: &Path) {
         (name, TensorView::new(Dtype::F32, shape, bytes).unwrap())
     });
     let tokenizer = json!({"model": {"vocab": vocab}});
-    let contents = [config.to_string().into(), tokenizer.to_string().into(), safetensors::serialize(tensors, None).unwrap()];
-    FILES.iter().zip(contents).for_each(|(name, bytes): (_, Vec<u8>)| std::fs::write(folder.join(name), bytes).unwrap());
+    let contents =
+        [config.to_string().into(), tokenizer.to_string().into(), safetensors::serialize(tensors, None).unwrap()];
+    FILES
+        .iter()
+        .zip(contents)
+        .for_each(|(name, bytes): (_, Vec<u8>)| std::fs::write(folder.join(name), bytes).unwrap());
 }
 
 fn with_model<T>(origin: &Path, work: impl FnOnce(Model) -> T) -> T {
     let contents = FILES.map(|name| std::fs::read(origin.join(name)).unwrap());
     let digests = contents.each_ref().map(|bytes| hex::encode(Sha256::digest(bytes)));
-    let files = [0, 1, 2].map(|at| ModelFile { name: FILES[at], bytes: contents[at].len() as u64, sha256: &digests[at] });
+    let files =
+        [0, 1, 2].map(|at| ModelFile { name: FILES[at], bytes: contents[at].len() as u64, sha256: &digests[at] });
     work(Model { repository: "test/tiny", revision: "main", files: &files })
 }
 
@@ -58,7 +63,8 @@ fn flaky_hub(origin: &Path) -> (String, mpsc::Receiver<usize>) {
     let (origin, (sender, starts)) = (origin.to_owned(), mpsc::channel());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let head: Vec<String> = BufReader::new(&stream).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
+            let head: Vec<String> =
+                BufReader::new(&stream).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
             let name = head[0].split(' ').nth(1).unwrap().strip_prefix("/test/tiny/resolve/main/").unwrap();
             let range = head.iter().find_map(|line| line.strip_prefix("range: bytes=")).unwrap();
             let start: usize = range.trim_end_matches('-').parse().unwrap();

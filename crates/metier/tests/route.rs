@@ -59,7 +59,10 @@ fn the_right_skill_fires_in_either_language_or_none_does() {
 #[test]
 fn a_call_by_name_beats_everything_else() {
     let home = office();
-    home.write(".agents/skills/ship/SKILL.md", "---\nname: ship\ndescription: Deploy to production.\ndisable-model-invocation: yes\n---\nGo.");
+    home.write(
+        ".agents/skills/ship/SKILL.md",
+        "---\nname: ship\ndescription: Deploy to production.\ndisable-model-invocation: yes\n---\nGo.",
+    );
     assert_eq!(stop(&home, &["deploy to production"], "ship"), "explicit_only");
     for request in ["/ship the weather forecast", "now $ship it", "/Ship", "/ship发布"] {
         assert_eq!(selected(&home, &[request]), json!(["ship"]), "{request}");
@@ -76,10 +79,13 @@ fn a_call_by_name_beats_everything_else() {
 fn keywords_match_whole_words_and_phrases() {
     let home = office();
     manifest(&home, "weather", "triggers: {keywords: [brolly, cold snap, 降温, C++]}");
-    for request in ["Do I take my BROLLY to the office party on Friday?", "any cold snaps coming", "听说下周要降温"] {
+    for request in ["Do I take my BROLLY to the office party on Friday?", "any cold snaps coming", "听说下周要降温"]
+    {
         assert_eq!(selected(&home, &[request]), json!(["weather"]), "{request}");
     }
-    for request in ["the brollyfish swims", "my pizza is cold, so snap to it, kitchen", "we go with plan C for the party"] {
+    for request in
+        ["the brollyfish swims", "my pizza is cold, so snap to it, kitchen", "we go with plan C for the party"]
+    {
         assert_eq!(selected(&home, &[request]), json!([]), "{request}");
     }
 }
@@ -90,7 +96,10 @@ fn content_patterns_see_pasted_text_files_and_folders() {
     manifest(&home, "sql-helper", "triggers: {content: ['^ORA-\\d{5}', '(unclosed']}");
     let log = format!("{}ORA-00942: no such view\n", "all is well\n".repeat(50_000));
     home.write("run/end.txt", &log);
-    home.write("wide.txt", [0xfeff].into_iter().chain(log.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    home.write(
+        "wide.txt",
+        [0xfeff].into_iter().chain(log.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    );
     for args in [&["what is this?\nORA-00942"][..], &["look", "run/end.txt"], &["look", "run"], &["look", "wide.txt"]] {
         let decision = route(&home, args);
         assert_eq!(decision["selected"], json!(["sql-helper"]), "{args:?}");
@@ -108,7 +117,8 @@ fn each_kind_of_negative_trigger_stops_a_skill() {
     assert_eq!(stop(&home, &["提取 PDF 扫描件的文字"], "pdf"), "negative");
     assert_eq!(stop(&home, &["merge the text files, they are not PDF"], "pdf"), "denied");
     let pasted = "optimize this SQL query\n2024-01-02 10:00:01 INFO Redis is up";
-    for request in [pasted, "optimize the SQL query in com.shop.redis.Cache", "optimize this SQL query, not for Redis"] {
+    for request in [pasted, "optimize the SQL query in com.shop.redis.Cache", "optimize this SQL query, not for Redis"]
+    {
         assert_eq!(selected(&home, &[request]), json!(["sql-helper"]), "{request}");
     }
 }
@@ -144,7 +154,10 @@ fn priority_breaks_a_tie_and_the_threshold_can_be_set() {
 fn it_says_why_and_why_not() {
     let home = office();
     let explained = printed(&home, &["optimize this MongoDB query", "--explain"]);
-    assert!(explained.contains("it says it is not for \"MongoDB\"") && explained.contains("description: "), "{explained}");
+    assert!(
+        explained.contains("it says it is not for \"MongoDB\"") && explained.contains("description: "),
+        "{explained}"
+    );
     let why = printed(&home, &["watermark my PDF with a logo", "--why-not", "weather"]);
     assert!(why.contains("below the threshold") && why.contains("lacks: watermark"), "{why}");
 
@@ -172,9 +185,12 @@ fn a_batch_gives_one_line_for_each_request() {
     let home = office();
     let lines = "\u{feff}{\"query\": \"merge PDFs\", \"id\": 1}\r\n\r\n{\"query\": \"hello\"}\r\n";
     let ran = home.run_with_input(&["route", "--batch", "-", "--skills", ".agents/skills"], lines).exits(0);
-    let fired: Vec<Value> = ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["selected"].take()).collect();
+    let fired: Vec<Value> =
+        ran.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["selected"].take()).collect();
     assert_eq!(fired, [json!(["pdf"]), json!([])]);
-    assert!(home.run_with_input(&["route", "--batch", "-"], "{\"query\": \"a\"}\nmerge").exits(2).stderr.contains("line 2"));
+    assert!(
+        home.run_with_input(&["route", "--batch", "-"], "{\"query\": \"a\"}\nmerge").exits(2).stderr.contains("line 2")
+    );
 }
 
 #[test]

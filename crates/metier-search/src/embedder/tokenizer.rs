@@ -88,9 +88,11 @@ impl Tokenizer {
             Family::Bert => {
                 let plain = characters.nfd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase);
                 let stands_alone = |c: char| !c.is_alphanumeric() || metier_text::is_cjk(c);
-                let spaced = plain.flat_map(|c| [stands_alone(c).then_some(' '), Some(c), stands_alone(c).then_some(' ')]);
+                let spaced =
+                    plain.flat_map(|c| [stands_alone(c).then_some(' '), Some(c), stands_alone(c).then_some(' ')]);
                 let text: String = spaced.flatten().collect();
-                let pieces = text.split_whitespace().flat_map(|word| self.longest_pieces(word).unwrap_or(vec![UNKNOWN_WORD]));
+                let pieces =
+                    text.split_whitespace().flat_map(|word| self.longest_pieces(word).unwrap_or(vec![UNKNOWN_WORD]));
                 (101, 102, pieces.take(limit.saturating_sub(2)).collect())
             }
         };

@@ -1,24 +1,49 @@
 version: 1.0.0
 domain: documents
 triggers:
-  keywords: [compare tables, compare spreadsheets, diff tables, table diff, 表格对比, 对比表格, 差异对比, 对比两个, 对比这两, 比较这两]
+  keywords:
+    - compare tables
+    - compare spreadsheets
+    - diff tables
+    - table diff
+    - 表格对比
+    - 对比表格
+    - 差异对比
   examples:
     - what changed between these two CSV files?
     - compare the old and the new price list
     - which rows were added or removed since yesterday's export?
     - reconcile these two Excel sheets
     - diff these two files
+    - are the two spreadsheets the same, or do they differ?
+    - check the latest version of the table against the previous one
+    - which records are missing from the second file?
     - compare last quarter's and this quarter's figures
+    - what is different in v2 of the contract or policy document?
     - 这两个表有什么不同
+    - 对比一下这两个文件
     - 帮我核对新旧两份名单的差异
     - 看看两个版本的价格哪些变了
+    - 新版比旧版多了或少了哪些行
+    - 两张 Excel 表对一下账，数据是否一致
+    - 比一比两份报价单改动了什么
   not:
-    - show the git diff of my branch
-    - what is the difference between TCP and UDP?
+    - git
+    - a commit, a branch or a pull request
+    - the difference between TCP and UDP
     - compare React and Vue
-    - which phone is better?
+    - Python
+    - Java
+    - which is better
+    - pros and cons
+    - a phone, a laptop or a city
+    - change my password
     - 比较一下 Python 和 Java 的区别
     - 对比两个分支的代码
+    - 哪个好
+    - 哪个更
+    - 优缺点
+    - 两个词或两个概念
 actions:
   compare:
     description: List what was added, removed and changed between two tables or documents.

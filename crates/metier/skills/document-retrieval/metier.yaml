@@ -1,23 +1,46 @@
 version: 1.0.0
 domain: documents
 triggers:
-  keywords: [search the documents, search my documents, search the docs, knowledge base, 检索文档, 文档检索, 知识库, 查找资料]
+  keywords:
+    - search the documents
+    - search my documents
+    - search the docs
+    - search the knowledge base
+    - 检索文档
+    - 文档检索
+    - 知识库里
+    - 查找资料
   examples:
     - what does our travel policy say about hotel limits?
     - find the section on parental leave in the handbook
     - look up the notice period in these contracts
     - where in these docs is the refund process described?
     - according to the documents, how many vacation days do I get?
+    - search these PDFs for a clause, and give the page
+    - which document in the wiki or the manual mentions or covers this?
+    - what are the company's rules on expenses, overtime and remote work?
     - 在这些文档里查一下报销流程
     - 公司制度里年假是怎么规定的
     - 帮我找找手册中关于住宿标准的内容
     - 资料里有没有提到违约金
+    - 员工手册里请假和考勤怎么算
+    - 合同条款里是怎么写的
+    - 从知识库中找出相关的段落和出处
+    - 查一下公司的差旅政策
   not:
     - search the web for today's news
+    - Google
+    - online
+    - a cheap flight, a restaurant or the weather
     - find where this function is defined in the code
-    - find all files larger than 1 GB
+    - find a bug
+    - the largest files on a disk
     - write documentation for this library
     - 上网搜索一下最新新闻
+    - 快递、天气或附近的餐厅
+    - 写一份
+  content:
+    - '\A.*/.*\.(?:md|pdf|docx|html?)\n'
 actions:
   search:
     description: Find the passages of a folder that answer a query.

@@ -1,22 +1,68 @@
 version: 1.0.0
 domain: operations
 triggers:
-  keywords: [log analysis, log patterns, log templates, 日志分析, 分析日志, 错误日志, 日志聚类, 日志模板]
+  keywords:
+    - log analysis
+    - analyze this log
+    - analyze the log
+    - log patterns
+    - log templates
+    - 日志分析
+    - 分析日志
+    - 错误日志
+    - 日志聚类
+    - 日志模板
   examples:
     - what are the most common errors in this log?
     - count the exceptions in app.log by type and tell me when they started
     - summarize last night's application logs
-    - did errors spike after the deploy?
+    - give me an overview or a report of yesterday's errors and warnings
+    - rank the top ten errors by how often they show up
+    - is anything wrong, unusual or worrying in these logs?
+    - go over today's service log and break the failures down
+    - did the error rate spike in the last hour, after the deploy?
     - group these log lines into patterns
     - 帮我统计一下这份日志里的报错
     - 日志里出现最多的异常是什么
     - 看看这段时间有没有错误和警告
+    - 汇总昨天的日志，按错误类型归类
+    - 最近一小时有哪些报错，各出现多少次
+    - 分析应用日志，生成错误报告
   not:
+    - count the lines
+    - count lines
+    - how many lines
+    - number of lines
+    - line count
+    - this line
+    - this log line
+    - which IP address
+    - the first or last line
     - configure log4j or logback to rotate files
+    - set the log level
     - add logging to this function
-    - show the git log of this branch
-    - I cannot log in to my account
-    - 如何配置日志级别
+    - delete, compress or archive old files
+    - git log
+    - log in to
+    - can't log in
+    - cannot log in
+    - logarithm
+    - log base
+    - natural log
+    - a workout, food or captain's log
+    - translate
+    - 多少行
+    - 几行
+    - 行数
+    - 这行日志
+    - 这一行
+    - 日志级别
+    - 配置日志
+    - 删除或清理日志
+    - 打印日志
+    - 工作日志
+    - 对数
+    - 翻译
   content:
     - '(?m)^\W?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\S* .{0,40}\b(?:ERROR|WARN|FATAL|INFO)'
 actions:

@@ -7,26 +7,63 @@ triggers:
     - OOMKilled
     - CrashLoopBackOff
     - no space left on device
+    - server is down
+    - server went down
+    - server crashed
     - 服务器排查
     - 服务器故障
     - 服务器宕机
+    - 服务器挂了
+    - 服务挂了
     - 磁盘满
-    - 内存泄漏
-    - 慢查询
   examples:
     - why did the server go down last night?
     - the service keeps restarting, find the root cause
-    - memory keeps growing until the process is killed
-    - the database is slow and the CPU is at 100%
-    - the disk is full, what happened?
+    - our production host froze, hung or stopped responding
+    - the Linux box or VM rebooted by itself
+    - the website is unreachable and returns 502
+    - what happened to this machine during the outage?
+    - memory usage keeps growing until the process is killed
+    - nginx, Redis or our Java app dies every few hours
+    - the Docker container or pod exits with code 137 and restarts in a loop
+    - the database is slow, the load is high and the CPU is at 100%
+    - the disk is full or has run out of space or inodes
     - 服务器突然变慢，帮我看看是什么原因
+    - 线上服务不可用，网站打不开，连不上机器
+    - 主机半夜宕机或自动重启，排查一下故障
     - 进程被系统杀掉了
     - 服务一直崩溃重启
+    - 内存持续上涨，怀疑有泄漏
+    - CPU 飙高，负载很高
+    - 数据库查询特别慢
+    - 磁盘空间写满了
   not:
-    - my Spark executor ran out of memory
-    - count the errors in this log by type
-    - install and configure nginx on a new server
+    - Spark
+    - Flink
+    - MapReduce
+    - Hadoop
+    - Hive
+    - Trino
+    - Airflow
+    - count the errors
+    - count the lines
+    - how many lines
+    - install, configure or set up a new server
+    - which server to buy, rent or choose
+    - explain what
+    - what is a
+    - how do I kill
+    - write a script
+    - a laptop, phone, printer, car or washing machine
+    - a failed build, compile or unit test
+    - a restaurant or a game
     - 统计日志里各类错误的数量
+    - 多少行
+    - 安装、配置或搭建服务器
+    - 购买服务器的价格
+    - 什么是
+    - 手机、电脑或汽车坏了
+    - 考试或面试
   content:
     - 'invoked oom-killer|Out of memory: Kill|segfault at |OOMKilled|CrashLoopBackOff|# Query_time: '
     - ' (?:systemd\[1\]|kernel): '

@@ -1,25 +1,53 @@
 version: 1.0.0
 domain: documents
 triggers:
-  keywords: [parse table, extract table, extract the table, to JSON rows, 解析表格, 表格解析, 提取表格, 读取表格, 表格转]
+  keywords:
+    - parse table
+    - extract table
+    - extract the table
+    - to JSON rows
+    - 解析表格
+    - 表格解析
+    - 提取表格
+    - 读取表格
+    - 表格转
   examples:
     - read this spreadsheet and give me the rows as JSON
     - pull the tables out of this Word document
+    - get the table from an HTML page or a Markdown file
     - what sheets and columns does this Excel file have?
+    - how many rows does the first sheet of the workbook have?
     - turn this CSV into structured records
+    - load or import this TSV
     - show me the data in this xlsx
     - 把这个 Excel 解析成 JSON
     - 提取文档里的表格数据
+    - 把表格转成结构化的记录
     - 这个表有哪些列，多少行
+    - 列出 Excel 的工作表和表头
     - 读一下这份 CSV 文件的内容
   not:
     - compare these two spreadsheets
     - write a VLOOKUP formula or make a pivot chart
-    - create a table in the database with SQL
-    - style an HTML table with CSS
-    - book a table at a restaurant
+    - freeze, sort or format cells
+    - create or design a table in a database
+    - SQL
+    - Postgres
+    - MySQL
+    - CSS
+    - book or reserve a table at a restaurant
+    - table of contents
+    - periodic table
+    - parse a URL, a date or a string
+    - write code
     - 对比两个表格的差异
     - 在数据库里建一张表
+    - 公式、透视表或图表
+    - 冻结
+    - 做一个课程表
+    - 解析 URL 或域名
+  content:
+    - '\A[^/\n]*\.(?:csv|tsv|xlsx?|ods)\n'
 actions:
   parse:
     description: Read the tables of a file as typed rows.

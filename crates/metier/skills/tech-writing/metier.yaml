@@ -1,21 +1,46 @@
 version: 1.0.0
 domain: documents
 triggers:
-  keywords: [README, API reference, API docs, API documentation, technical writing, user guide, 技术文档, 接口文档, API 文档, 使用说明, 使用手册]
+  keywords:
+    - write a README
+    - API reference
+    - API docs
+    - API documentation
+    - technical writing
+    - user guide
+    - 写 README
+    - 技术文档
+    - 接口文档
+    - API 文档
+    - 使用说明
+    - 使用手册
   examples:
     - write documentation for this library
+    - create docs for my module, SDK or CLI tool
+    - our project needs a better README
     - document these REST endpoints
     - review my getting started guide for clarity
     - draft an installation tutorial for our CLI
+    - turn these notes into a how-to for developers
+    - proofread the setup instructions and make them easier to read
     - our docs are confusing, help me restructure them
+    - write a design doc, a runbook or release notes
     - 帮我给这个项目写一份说明文档
-    - 写一篇部署指南
+    - 写一篇部署指南或安装教程
+    - 给接口补充参数说明和示例
     - 审阅一下这篇开发者文档写得清不清楚
+    - 润色这份技术方案，让它更通顺
   not:
-    - write a marketing email or a blog post to promote our product
-    - write a poem, a story or a cover letter
-    - write a commit message
-    - write a function that sorts a list
+    - a marketing email or a blog post
+    - a poem, a story, a speech, an essay or a cover letter
+    - a commit message
+    - a function, a script, a query or a unit test
+    - pull request
     - search the documents for the refund policy
-    - 写一篇营销文案
-    - 帮我写周报
+    - what does the README say
+    - translate
+    - 营销文案
+    - 周报、邮件、作文或诗
+    - 算法、函数、脚本或页面
+    - 查找
+    - 翻译

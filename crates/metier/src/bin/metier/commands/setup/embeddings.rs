@@ -24,7 +24,8 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Exit> {
     let folder = default_embeddings_folder()?;
-    let source = |within: &str| args.from.as_ref().map_or(Source::Hub(args.hub.clone()), |it| Source::Folder(it.join(within)));
+    let source =
+        |within: &str| args.from.as_ref().map_or(Source::Hub(args.hub.clone()), |it| Source::Folder(it.join(within)));
     let mut models = vec![fetch(GRANITE, &source(""), &folder)?];
     if args.from.as_ref().is_none_or(|from| Embedder::is_in(&from.join(ENGLISH_FOLDER))) {
         models.push(fetch(MINILM, &source(ENGLISH_FOLDER), &folder.join(ENGLISH_FOLDER))?);

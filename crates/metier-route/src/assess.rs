@@ -1,0 +1,117 @@
+//! Weighs the evidence for one skill.
+
+use metier_skill::Skill;
+use metier_text::{Language, is_cjk};
+
+use crate::features::Kind;
+use crate::negative::{self, Objection};
+use crate::profile::{BODY, FIELDS, NAME, NEGATIVE};
+use crate::query::{Query, QueryTerm};
+use crate::rank::Evidence;
+use crate::router::Core;
+use crate::weights::{self, Fit, Model};
+use crate::{Signal, Stop, vocabulary};
+
+/// One skill weighed against one query.
+#[derive(Clone, Debug)]
+pub(crate) struct Assessment {
+    pub position: usize,
+    pub log_odds: f32,
+    /// What held it back, and its log-odds without that.
+    pub held_back: Option<(Stop, f32)>,
+    /// The skill's counts for each term of the query.
+    pub counts: Vec<[u8; FIELDS]>,
+    pub signals: Vec<Signal>,
+    /// Whether anything at all speaks for it.
+    pub is_related: bool,
+}
+
+impl Assessment {
+    pub fn confidence(&self) -> f32 {
+        if self.is_related { weights::confidence(self.log_odds) } else { 0.0 }
+    }
+}
+
+impl Core {
+    /// `counts` are the skill's, for each term of the query.
+    pub fn assess_one(
+        &self,
+        query: &Query,
+        evidence: &Evidence,
+        position: usize,
+        counts: Vec<[u8; FIELDS]>,
+        is_named: bool,
+    ) -> Assessment {
+        let skill = self.skill(position);
+        let fit = self.fit(query, position, &counts, evidence.similarity(position));
+        let keywords = skill.triggers.keywords.iter().filter(|keyword| query.has_phrase(keyword));
+        let keywords: Vec<Signal> = keywords.map(|keyword| Signal::Keyword { keyword: keyword.clone() }).collect();
+        let content = evidence.content.iter().filter(|(skill, _)| *skill == position);
+        let content: Vec<Signal> = content.map(|(_, signal)| signal.clone()).collect();
+
+        let bonus = weights::bonus(is_named, keywords.len(), content.len());
+        let mut log_odds = Model::of(fit.similarity.is_some()).log_odds(&fit, self.index.len()) + bonus;
+        let has_keyword = !keywords.is_empty() && weights::keyword_decides(query.mass, self.index.len());
+        if is_named || has_keyword || !content.is_empty() {
+            log_odds = weights::triggered(log_odds, content.len());
+        }
+        let mut signals: Vec<Signal> =
+            is_named.then_some(Signal::Named).into_iter().chain(keywords).chain(content).collect();
+        signals.extend(fit.similarity.map(|similarity| Signal::Meaning { similarity }));
+
+        let counts_of = |term| self.index.counts(term, &[position]).next().unwrap_or_default();
+        let before = log_odds;
+        let stop = if let Some(word) = negative::denial(query, counts_of) {
+            log_odds = weights::vetoed(log_odds);
+            Some(Stop::Denied { word })
+        } else if is_named {
+            None
+        } else {
+            negative::objection(skill, query, &counts, counts_of).map(|Objection { clause, strength, is_veto }| {
+                log_odds = if is_veto { weights::vetoed(log_odds) } else { log_odds - weights::NEGATIVE * strength };
+                Stop::Negative { clause }
+            })
+        };
+        let is_related = fit.words > 0.0 || !signals.is_empty();
+        Assessment { position, log_odds, held_back: stop.map(|stop| (stop, before)), counts, signals, is_related }
+    }
+
+    fn fit(&self, query: &Query, position: usize, counts: &[[u8; FIELDS]], similarity: Option<f32>) -> Fit {
+        let terms = || query.terms.iter().zip(counts);
+        let present = || terms().filter(|(_, counts)| counts[..NEGATIVE] != [0; NEGATIVE]);
+        let names = query.terms.iter().filter(|term| term.is_proper_name).count();
+        let known_names = present().filter(|(term, _)| term.is_proper_name).count();
+        let is_product = |term: &QueryTerm| {
+            term.kind == Kind::Word && query.text[term.span.clone()].is_ascii() && !vocabulary::is_ordinary(term.term)
+        };
+        let Skill { description, triggers, .. } = self.skill(position);
+        let has_examples = triggers.examples.len() >= weights::MANY_EXAMPLES;
+        let has_chinese = !description.is_ascii() && description.contains(is_cjk);
+        let speaks_it = query.language.pick(!has_chinese || Language::of(description) == Language::En, has_chinese);
+        let share = |fields| unknown_share(query, counts, fields) * if speaks_it { 1.0 } else { weights::FOREIGN };
+        Fit {
+            words: present().map(|(term, counts)| term.weight * self.scorer.presence(position, *counts)).sum(),
+            similarity,
+            has_product: terms().any(|(term, counts)| counts[NAME] > 0 && is_product(term)),
+            unknown_names: (names - known_names) as f32 / (names + 1) as f32,
+            unknown_words: share(NEGATIVE),
+            unlike_examples: has_examples.then(|| share(BODY)),
+            log_length: self.log_lengths[position],
+        }
+    }
+}
+
+/// The share of the request's own words that the first `fields` of the skill lack, in any wording.
+fn unknown_share(query: &Query, counts: &[[u8; FIELDS]], fields: usize) -> f32 {
+    let mut is_known = vec![false; query.text.len()];
+    for (term, counts) in query.terms.iter().zip(counts) {
+        let is_telling = matches!(term.kind, Kind::Word | Kind::Meaning) && !vocabulary::is_filler(term.term);
+        if is_telling && counts[..fields].iter().any(|&count| count > 0) {
+            is_known[term.span.clone()].fill(true);
+        }
+    }
+    let words =
+        || query.terms.iter().filter(|it| it.kind == Kind::Word && it.is_own && !vocabulary::is_filler(it.term));
+    let unknown = words().filter(|term| !is_known[term.span.start] && !is_known[term.span.end - 1]);
+    unknown.map(|term| term.weight).sum::<f32>() / (words().map(|term| term.weight).sum::<f32>() + 0.3)
+}
