@@ -20,7 +20,8 @@ const MAX_FILES: usize = 32;
 #[derive(Debug, Default)]
 pub(crate) struct Samples {
     texts: Vec<(Option<PathBuf>, String)>,
-    pub extensions: Vec<String>,
+    /// Words that say what is attached: the files' extensions, and whether they are a pair.
+    pub words: Vec<String>,
 }
 
 impl Samples {
@@ -38,8 +39,9 @@ impl Samples {
             }
             let name = attached.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             let extension = name.trim_end_matches(".gz").rsplit_once('.').filter(|_| !attached.is_dir());
-            samples.extensions.extend(extension.map(|(_, extension)| extension.to_owned()));
+            samples.words.extend(extension.map(|(_, extension)| extension.to_owned()));
         }
+        samples.words.extend((request.files.len() == 2).then(|| "two files".to_owned()));
         samples
     }
 }

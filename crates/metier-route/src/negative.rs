@@ -11,8 +11,9 @@ use crate::vocabulary;
 const SEPARATORS: [&str; 9] = [",", ";", " or ", "(", "、", "，", "；", "或", "（"];
 /// An item fits in full when the request has this share of what sets it apart from the skill.
 const FULL_SHARE: f32 = 0.7;
-/// Below this share of the request, even a full fit may be a remark in passing.
-const PASSING: f32 = 0.06;
+/// Below these shares of the request, even a full fit may be a remark in passing: for a product, and for other words.
+const PRODUCT_PART: f32 = 0.06;
+const SUBJECT_PART: f32 = 0.25;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Objection {
@@ -36,8 +37,9 @@ pub(crate) fn objection(
     counts_of: impl Fn(Term) -> [u8; FIELDS],
 ) -> Option<Objection> {
     let is_own_word = |term: Term| query.terms.iter().all(|it| it.term != term || it.is_own);
-    let is_quoted =
-        |phrase: &&String| query.has_phrase(phrase) && vocabulary::units(phrase).into_iter().all(is_own_word);
+    let is_quoted = |phrase: &&String| {
+        query.spells(phrase) && query.has_phrase(phrase) && vocabulary::units(phrase).into_iter().all(is_own_word)
+    };
     if let Some(phrase) = skill.triggers.not.iter().find(is_quoted) {
         return Some(Objection { clause: phrase.clone(), strength: 1.0, is_veto: true });
     }
@@ -85,10 +87,11 @@ fn judge(item: &str, foreign: &[Feature], asked: &[Term], mass: f32) -> Option<O
         item[it.span.clone()].contains(char::is_uppercase) && !(is_first && vocabulary::is_ordinary(it.term))
     };
     let mut products = telling.iter().filter(|it| it.kind == Kind::Word).filter(is_product).peekable();
-    let share = if products.peek().is_some() && products.all(|it| is_asked(it)) { 1.0 } else { found / total };
+    let names_product = products.peek().is_some() && products.all(|it| is_asked(it));
+    let (share, least) = if names_product { (1.0, PRODUCT_PART) } else { (found / total, SUBJECT_PART) };
     Some(Objection {
         clause: item.trim().trim_end_matches([')', '）']).to_owned(),
         strength: (share.midpoint(1.0) * found / (mass + 0.5)).min(1.0),
-        is_veto: share >= FULL_SHARE && found >= 0.75 && found >= PASSING * mass,
+        is_veto: share >= FULL_SHARE && found >= 0.75 && found >= least * mass,
     })
 }

@@ -17,7 +17,7 @@ pub(crate) const NEGATIVE: usize = 4;
 pub(crate) const FIELDS: usize = 5;
 
 /// Raise it with any change to what is indexed.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const KEYWORD: Term = Term(0x6b65_7977_6f72_6473);
 const POSITIVE_HEADINGS: &str = "when to use|when to load|when to invoke|when to apply|when to activate|use when|\
     use this skill|use case|trigger|purpose|example question|example prompt|example request|使用场景|适用|触发|何时|什么时候";
@@ -61,7 +61,8 @@ impl Profiler {
         let Clauses { positive, negative } = clauses(skill);
         positive.into_iter().for_each(|clause| add(DESCRIPTION, clause));
         skill.triggers.keywords.iter().chain(&tags(yaml)).for_each(|keyword| add(DESCRIPTION, keyword));
-        skill.triggers.examples.iter().for_each(|example| add(EXAMPLES, example));
+        // Twice, since a declared example says more than a line of the body.
+        skill.triggers.examples.iter().chain(&skill.triggers.examples).for_each(|example| add(EXAMPLES, example));
         skill.actions.values().for_each(|action| add(BODY, &action.description));
         sections(&body[..body.floor_char_boundary(self.body_bytes)], &mut add);
         negative.into_iter().chain(skill.triggers.not.iter().map(String::as_str)).for_each(|it| add(NEGATIVE, it));

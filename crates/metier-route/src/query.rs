@@ -24,9 +24,10 @@ pub(crate) struct QueryTerm {
 
 #[derive(Debug)]
 pub(crate) struct Query {
-    /// The user's own words, then the attached files' extensions, then what was pasted.
+    /// The user's own words, then words for what is attached, then what was pasted.
     pub text: String,
     own_bytes: usize,
+    letters: String,
     pub language: Language,
     pub terms: Vec<QueryTerm>,
     /// The words and characters of the user's own words.
@@ -37,9 +38,9 @@ pub(crate) struct Query {
 }
 
 impl Query {
-    pub fn new(text: &str, extensions: &[String], index: &Index<FIELDS>) -> Self {
+    pub fn new(text: &str, attached: &[String], index: &Index<FIELDS>) -> Self {
         let (own, pasted) = wording::own_and_pasted(text);
-        let text = format!("{own}{}\n{pasted}", extensions.join("\n"));
+        let text = format!("{own}{}\n{pasted}", attached.join("\n"));
         let pasted_from = text.len() - pasted.len();
         let mut found: Vec<Feature> = Vec::new();
         let mut units = features(&text, |feature| found.push(feature));
@@ -59,7 +60,7 @@ impl Query {
             let is_own = span.end <= own.len();
             let share = match span.start {
                 _ if is_own => 1.0,
-                start if start < pasted_from => weights::EXTENSION,
+                start if start < pasted_from => weights::ATTACHED,
                 _ => pasted_share,
             };
             let is_own = is_own && !wording::is_in_identifier(&text, &span);
@@ -89,7 +90,16 @@ impl Query {
         let whole: f32 = terms.iter().filter(|term| term.kind != Kind::Meaning).map(|term| term.weight).sum();
         let mass = whole.min(weights::MAX_MASS);
         terms.iter_mut().for_each(|term| term.weight *= (weights::MAX_MASS / whole).min(1.0));
-        Self { text, own_bytes: own.len(), language: Language::of(&own), terms, units, denied, mass }
+        Self {
+            text,
+            own_bytes: own.len(),
+            letters: letters(&own),
+            language: Language::of(&own),
+            terms,
+            units,
+            denied,
+            mass,
+        }
     }
 
     pub fn own_words(&self) -> &str {
@@ -104,9 +114,13 @@ impl Query {
                 && !self.denied.iter().any(|(term, _)| wanted.contains(term))
         };
         // Tokens have no symbols, so `C++` would match any `c`.
-        let has_symbols =
-            || !phrase.contains(['+', '#']) || self.own_words().to_lowercase().contains(&phrase.to_lowercase());
+        let has_symbols = || !phrase.contains(['+', '#']) || self.spells(phrase);
         !wanted.is_empty() && self.units.windows(wanted.len()).any(is_it) && has_symbols()
+    }
+
+    /// Whether the user's own words have the letters of `phrase`, spaces and letter case aside.
+    pub fn spells(&self, phrase: &str) -> bool {
+        self.letters.contains(&letters(phrase))
     }
 
     /// The text of some terms, each with a weight, as words to show: the weightiest first, overlapping pairs joined.
@@ -124,4 +138,10 @@ impl Query {
         spans.sort_by(|a, b| b.1.total_cmp(&a.1));
         spans.into_iter().take(limit).map(|(span, _)| self.text[span].replace('\n', " ")).collect()
     }
+}
+
+fn letters(text: &str) -> String {
+    let mut letters = text.replace(' ', "");
+    letters.make_ascii_lowercase();
+    letters
 }

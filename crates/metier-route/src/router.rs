@@ -109,7 +109,7 @@ impl Router {
         let core = &*self.core;
         let Calls { names: called, action, rest: text, mut warnings } = Calls::of(&request.text, &core.library);
         let samples = Samples::of(request);
-        let query = Query::new(&text, &samples.extensions, &core.index);
+        let query = Query::new(&text, &samples.words, &core.index);
         let evidence = Evidence {
             similarities: if called.is_empty() { self.similarities(&query) } else { Vec::new() },
             content: core.patterns.find(&samples, &core.library, &mut warnings),

@@ -14,7 +14,7 @@ pub(crate) const PAIR: f32 = 0.7;
 pub(crate) const CHARACTER: f32 = 0.18;
 pub(crate) const SYNONYM: f32 = 0.5;
 pub(crate) const TRANSLATION: f32 = 1.0;
-pub(crate) const EXTENSION: f32 = 0.6;
+pub(crate) const ATTACHED: f32 = 0.6;
 pub(crate) const PASTED: f32 = 0.5;
 pub(crate) const PASTED_WORDS: f32 = 15.0;
 /// A longer request is scaled down to this weight, or chance alone would make some skill fire.
@@ -72,7 +72,7 @@ const LEXICAL: Model = Model {
     product: 2.6,
     unknown_names: 2.5,
     unknown_words: (2.6, 0.8),
-    unlike_examples: (0.5, 3.8),
+    unlike_examples: (1.4, 1.5),
     skill_size: 0.75,
     library_size: 1.0,
 };
@@ -83,7 +83,7 @@ const HYBRID: Model = Model {
     product: 1.0,
     unknown_names: 3.0,
     unknown_words: (1.2, 1.7),
-    unlike_examples: (1.6, 2.0),
+    unlike_examples: (2.4, 1.6),
     skill_size: 0.1,
     library_size: 1.2,
 };
@@ -134,7 +134,7 @@ pub(crate) fn triggered(log_odds: f32, patterns: usize) -> f32 {
 
 /// Below the shortlist, whatever else spoke for the skill.
 pub(crate) fn vetoed(log_odds: f32) -> f32 {
-    (log_odds - 1.0).min(-4.2 + log_odds.min(20.0) / 100.0)
+    (log_odds - 1.0).min(-5.0 + log_odds.min(20.0) / 100.0)
 }
 
 /// What a negative clause takes away where it fits in part, for each unit of its strength.
@@ -144,7 +144,7 @@ pub(crate) const TIE: f32 = 0.5;
 /// How much better than the skills already chosen another must fit a part of the request.
 pub(crate) const PART_LEAD: f32 = 3.0;
 /// The least confidence on the shortlist.
-pub(crate) const SHORTLIST: f32 = 0.02;
+pub(crate) const SHORTLIST: f32 = 0.01;
 
 /// Among the keywords of a large library, a long request always has one. There a keyword only adds.
 pub(crate) fn keyword_decides(mass: f32, skills: usize) -> bool {

@@ -13,7 +13,7 @@ const DENIALS: &str = "no|without|not|not a|not an|not using|not using a|not usi
     isn't|isn't a|not need|not need any|don't need|don't need any|don't use|not use|rather than|instead of|\
     不是|不用|没用|不使用|不需要|而非|不涉及";
 /// What joins the parts of a request. A comma alone does not.
-const JOINTS: &str = " and | then | also | plus |Then |Also |然后|并且|，并|，再|，还|顺便|另外|同时";
+const JOINTS: &str = " then | also | plus |Then |Also |然后|并且|，并|，再|，还|顺便|另外|同时";
 /// In a longer request most sentences are background, not jobs.
 const SENTENCE_ENDS: &str = ". |? |; |\n|。|？|；";
 const SHORT_BYTES: usize = 160;
@@ -101,7 +101,16 @@ pub(crate) fn denied(text: &str, units: &[Token]) -> Vec<(Term, Range<usize>)> {
 
 /// The things that a request asks for one after the other. Empty where there is one, or too many to be separate jobs.
 pub(crate) fn parts(text: &str) -> Vec<&str> {
-    let mut parts = vec![text];
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (at, and) in text.match_indices(" and ") {
+        // "Q1 and Q2" and "the old and the new" are one job.
+        let next = text[at + and.len()..].split(' ').next().unwrap_or_default();
+        if next.starts_with(char::is_lowercase) && !["the", "a", "an", "my", "our", "its", "their"].contains(&next) {
+            parts.push(&text[start..at]);
+            start = at + and.len() - 1;
+        }
+    }
+    parts.push(&text[start..]);
     for joint in JOINTS.split('|').chain(SENTENCE_ENDS.split('|').filter(|_| text.len() <= SHORT_BYTES)) {
         parts = parts.into_iter().flat_map(|part| part.split(joint)).collect();
     }

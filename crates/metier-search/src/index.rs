@@ -13,7 +13,7 @@ use crate::mapped::{Bytes, numbers};
 use crate::{Document, Term};
 
 /// Raise it with any change to the layout or to how terms are made.
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 /// Documents are analysed this many at a time, which bounds the memory beside the index itself.
 const BATCH: usize = 512;
 const DROPPED: u32 = u32::MAX;

@@ -124,7 +124,11 @@ fn analyse(word: &str) -> (Term, TokenKind) {
         word.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase).collect()
     };
     let kind = if STOP.contains(plain.as_str()) { TokenKind::Stop } else { TokenKind::Word };
-    (Term(key(Stemmer::create(Algorithm::English).stem(&plain).as_bytes())), kind)
+    // The stemmer leaves the plurals of abbreviations: PDFs, GPUs.
+    let is_abbreviation =
+        |it: &&str| it.len() > 2 && !it.contains(['a', 'e', 'i', 'o', 'u', 'y']) || it.len() == 3 && it.ends_with("pu");
+    let singular = plain.strip_suffix('s').filter(is_abbreviation).unwrap_or(&plain);
+    (Term(key(Stemmer::create(Algorithm::English).stem(singular).as_bytes())), kind)
 }
 
 #[cfg(test)]
@@ -144,6 +148,7 @@ mod tests {
     #[test]
     fn spellings_of_a_word_give_one_term() {
         assert_eq!(terms("Résumés ＳＰＡＲＫ failing"), terms("resume spark failed"));
+        assert_eq!(terms("PDFs gpus"), terms("pdf GPU"));
     }
 
     #[test]

@@ -23,6 +23,7 @@ triggers:
     - 这两个表有什么不同
     - 对比一下这两个文件
     - 帮我核对新旧两份名单的差异
+    - 比较今年和去年、本月和上月的标准有什么变化
     - 看看两个版本的价格哪些变了
     - 新版比旧版多了或少了哪些行
     - 两张 Excel 表对一下账，数据是否一致
@@ -36,7 +37,7 @@ triggers:
     - Java
     - which is better
     - pros and cons
-    - a phone, a laptop or a city
+    - a phone, a laptop, a city or a job offer
     - change my password
     - 比较一下 Python 和 Java 的区别
     - 对比两个分支的代码

@@ -5,7 +5,17 @@ triggers:
     - search the documents
     - search my documents
     - search the docs
-    - search the knowledge base
+    - search my docs
+    - in the knowledge base
+    - which document
+    - in these documents
+    - in these PDFs
+    - of these PDFs
+    - in the handbook
+    - handbook say
+    - policy say
+    - contract say
+    - documents say
     - 检索文档
     - 文档检索
     - 知识库里

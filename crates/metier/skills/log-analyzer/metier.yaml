@@ -21,6 +21,7 @@ triggers:
     - is anything wrong, unusual or worrying in these logs?
     - go over today's service log and break the failures down
     - did the error rate spike in the last hour, after the deploy?
+    - parse the log and list the errors and their distribution
     - group these log lines into patterns
     - 帮我统计一下这份日志里的报错
     - 日志里出现最多的异常是什么
@@ -49,6 +50,7 @@ triggers:
     - logarithm
     - log base
     - natural log
+    - a poem, a stock or source code
     - a workout, food or captain's log
     - translate
     - 多少行

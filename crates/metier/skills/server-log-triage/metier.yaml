@@ -19,20 +19,21 @@ triggers:
   examples:
     - why did the server go down last night?
     - the service keeps restarting, find the root cause
-    - our production host froze, hung or stopped responding
-    - the Linux box or VM rebooted by itself
+    - our prod host froze, hung or stopped responding
+    - the Linux box, VM or VPS rebooted by itself
+    - the backend or web server is unresponsive and requests time out
     - the website is unreachable and returns 502
     - what happened to this machine during the outage?
-    - memory usage keeps growing until the process is killed
+    - memory usage keeps growing or climbing until the app falls over or the process is killed
     - nginx, Redis or our Java app dies every few hours
     - the Docker container or pod exits with code 137 and restarts in a loop
     - the database is slow, the load is high and the CPU is at 100%
-    - the disk is full or has run out of space or inodes
+    - the disk, /var or a volume is full or has run out of space or inodes
     - 服务器突然变慢，帮我看看是什么原因
     - 线上服务不可用，网站打不开，连不上机器
     - 主机半夜宕机或自动重启，排查一下故障
     - 进程被系统杀掉了
-    - 服务一直崩溃重启
+    - 服务一直崩溃重启，起不来
     - 内存持续上涨，怀疑有泄漏
     - CPU 飙高，负载很高
     - 数据库查询特别慢
@@ -41,18 +42,20 @@ triggers:
     - Spark
     - Flink
     - MapReduce
-    - Hadoop
-    - Hive
+    - Hive job
+    - Hive query
     - Trino
-    - Airflow
+    - Hive 任务
     - count the errors
     - count the lines
     - how many lines
-    - install, configure or set up a new server
+    - deploy, install, configure or set up a new server
     - which server to buy, rent or choose
-    - explain what
-    - what is a
+    - what a memory leak is
+    - what is a memory leak
     - how do I kill
+    - how do I restart
+    - how to restart
     - write a script
     - a laptop, phone, printer, car or washing machine
     - a failed build, compile or unit test

@@ -16,9 +16,10 @@ triggers:
     - pull the tables out of this Word document
     - get the table from an HTML page or a Markdown file
     - what sheets and columns does this Excel file have?
+    - what does this spreadsheet contain?
     - how many rows does the first sheet of the workbook have?
     - turn this CSV into structured records
-    - load or import this TSV
+    - load or import this TSV, which has semicolons and an odd encoding
     - show me the data in this xlsx
     - 把这个 Excel 解析成 JSON
     - 提取文档里的表格数据
@@ -40,6 +41,8 @@ triggers:
     - periodic table
     - parse a URL, a date or a string
     - write code
+    - parse this log
+    - parse the log
     - 对比两个表格的差异
     - 在数据库里建一张表
     - 公式、透视表或图表

@@ -2,13 +2,13 @@ version: 1.0.0
 domain: documents
 triggers:
   keywords:
-    - write a README
+    - README
+    - how-to guide
     - API reference
     - API docs
     - API documentation
     - technical writing
     - user guide
-    - 写 README
     - 技术文档
     - 接口文档
     - API 文档
@@ -34,13 +34,17 @@ triggers:
     - a marketing email or a blog post
     - a poem, a story, a speech, an essay or a cover letter
     - a commit message
-    - a function, a script, a query or a unit test
+    - write a function
+    - write a script
+    - write a query
+    - write unit tests
     - pull request
     - search the documents for the refund policy
     - what does the README say
     - translate
     - 营销文案
-    - 周报、邮件、作文或诗
-    - 算法、函数、脚本或页面
-    - 查找
+    - 周报、邮件、作文、读后感或诗
+    - 写一个函数
+    - 写个脚本
+    - 算法
     - 翻译
