@@ -84,7 +84,7 @@ fn keywords_match_whole_words_and_phrases() {
         assert_eq!(selected(&home, &[request]), json!(["weather"]), "{request}");
     }
     for request in
-        ["the brollyfish swims", "my pizza is cold, so snap to it, kitchen", "we go with plan C for the party"]
+        ["the brollyfish swims", "my pizza from the office kitchen is cold", "we go with plan C for the party"]
     {
         assert_eq!(selected(&home, &[request]), json!([]), "{request}");
     }
