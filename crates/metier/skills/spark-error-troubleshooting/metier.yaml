@@ -5,11 +5,15 @@ excludes: [server-log-triage, log-analyzer]
 triggers:
   keywords:
     - executor OOM
+    - lost executor
     - ExecutorLostFailure
     - FetchFailedException
     - Py4JJavaError
+    - AnalysisException
     - Task not serializable
     - killed by YARN
+    - stage failure
+    - data skew
     - memoryOverhead
     - spark-defaults.conf
     - 数据倾斜
@@ -17,22 +21,65 @@ triggers:
     - Spark 作业失败
   examples:
     - Why did this Spark job fail?
+    - diagnose this Spark log and find the root cause
     - my nightly job died with a lost executor
+    - the PySpark ETL pipeline broke, blew up or aborted with an exception
+    - Spark throws an error and exits with a non-zero exit code
     - one task in the stage takes forever while the others finish
+    - the job is stuck or hangs for hours on a shuffle or a join
     - the Glue job crashed with an out of memory error
+    - the driver ran out of heap during collect or a broadcast
+    - Spark can't find a class, a jar, a column or a path
+    - a Spark batch fails when it reads or writes Parquet on S3, HDFS or a Hive table
+    - troubleshoot a Databricks notebook or an EMR step that keeps failing
+    - an executor heartbeat or an RPC timed out
+    - Spark SQL says a table or view is not found
+    - the application stays in ACCEPTED and gets no executors
     - check my spark-submit settings
     - Spark 任务为什么失败了
-    - 帮我看看这个 Spark 日志
+    - 帮我排查 Spark 报错，定位根因
     - executor 内存溢出，作业挂了
     - 这个 Spark 作业跑得很慢，卡在最后一个 task
+    - 提交的离线跑批任务一直抛异常
+    - shuffle 阶段拉取失败，容器被 YARN 杀掉
+    - driver 内存不够，Spark 程序异常退出
+    - Spark 跑了几个小时还没结束，一直卡住
+    - Spark 找不到类，序列化报错
   not:
-    - Flink checkpoints time out
-    - Hive on MapReduce job failed
-    - write a PySpark script that reads a file and joins two tables
-    - write an example program in Spark or PySpark
-    - my car misfires, is it a spark plug
-    - Flink 作业反压
-    - 帮我写一个 Spark 程序
+    - Flink
+    - MapReduce
+    - Tez
+    - Trino
+    - Presto
+    - what is Spark
+    - what is Apache Spark
+    - learn Spark
+    - teach me
+    - install Spark
+    - a Spark tutorial or course
+    - write a Spark
+    - write a PySpark
+    - an example script that counts words
+    - Hive job
+    - Hive query
+    - convert or port code
+    - spark plugs
+    - a job interview
+    - a failed build or unit test
+    - count the errors
+    - summarize the errors
+    - count the lines
+    - how many lines
+    - 什么是 Spark
+    - Hive 任务
+    - Hive 作业
+    - 学习 Spark
+    - 入门教程
+    - 安装 Spark
+    - 写一个 Spark
+    - 面试或考试
+    - 统计错误类型
+    - 多少行
   content:
     - 'org\.apache\.spark\.'
     - 'Running Spark version'
