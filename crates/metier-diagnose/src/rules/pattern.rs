@@ -216,10 +216,19 @@ fn required(hir: &Hir) -> Option<Vec<String>> {
         HirKind::Alternation(options) => Some(options.iter().map(required).collect::<Option<Vec<_>>>()?.concat()),
         HirKind::Concat(parts) => {
             let runs = parts.split(|part| fixed_text(part).is_none()).filter_map(run);
-            runs.chain(parts.iter().filter_map(required)).max_by_key(|texts| texts.iter().map(String::len).min())
+            runs.chain(parts.iter().filter_map(required))
+                .chain(parts.windows(2).filter_map(digit_and_unit))
+                .max_by_key(|texts| texts.iter().map(String::len).min())
         }
         _ => run(std::slice::from_ref(hir)),
     }
+}
+
+/// A unit such as `Mi` is in too many words by itself, but not after a digit.
+fn digit_and_unit(parts: &[Hir]) -> Option<Vec<String>> {
+    let is_digit = matches!(parts[0].kind(), HirKind::Class(Class::Bytes(class)) if class.iter().all(|range| range.start() >= b'0' && range.end() <= b'9'));
+    let unit = fixed_text(&parts[1]).filter(|unit| is_digit && unit.len() <= 2)?;
+    Some((0..10).map(|digit| format!("{digit}{unit}")).collect())
 }
 
 /// What a literal, or one letter in either case, matches.
@@ -250,6 +259,7 @@ mod tests {
         assert_eq!(literals(r"{re: '(?i)\d+ Disk Full'}").unwrap(), [" disk full"]);
         assert_eq!(literals(r"{re: 'x (?:segfault at|内存不足)\b'}").unwrap(), ["segfault at", "内存不足"]);
         assert!(literals(r"{re: '\d+|x'}").unwrap_err().contains("fixed text"));
+        assert_eq!(literals(r"{re: '\dMi'}").unwrap()[9], "9mi");
         assert!(literals(r"{re: '(x'}").unwrap_err().contains("unclosed group"));
     }
 }

@@ -143,10 +143,12 @@ impl Header {
     fn open_envelope(&mut self, line: &[u8], stamp: Stamp, place: Range<usize>) -> bool {
         let (end, spelled) = (place.end, &line[place]);
         let is_iso = spelled.get(10) == Some(&b'T') && stamp.zone.is_some();
-        let Some(rest) = line[end..].strip_prefix(b" ").filter(|_| is_iso || matches!(stamp.day, Day::NoYear { .. }))
-        else {
+        let Some(rest) = line[end..].strip_prefix(b" ") else { return false };
+        // Syslog's own layouts, or another with whole seconds and a process id to vouch for it.
+        let is_usual = is_iso || matches!(stamp.day, Day::NoYear { .. });
+        if !is_usual && (stamp.span != 1000 || !rest.first().is_some_and(u8::is_ascii_lowercase)) {
             return false;
-        };
+        }
         let host = word_length(rest);
         let program = program(rest.get(host + 1..).unwrap_or_default());
         let skipped = if matches!(&rest[..host], b"stdout" | b"stderr") && matches!(program, b"F" | b"P") {
@@ -154,6 +156,7 @@ impl Header {
         } else if let [name @ .., b':'] = program
             && !b" [(<{|-".contains(&rest[0])
             && host > 1
+            && (is_usual || name.ends_with(b"]") || name == b"kernel")
             && name.split(|&byte| byte == b' ').chain([&rest[..host]]).all(|word| Level::named(word).is_none())
             && rest[host - 1] != b':'
             && trace::shape(rest) == Shape::Text

@@ -82,17 +82,15 @@ impl Stamp {
         (!rest.0.first().is_some_and(u8::is_ascii_digit)).then_some((stamp, text.len() - rest.0.len()))
     }
 
-    /// The kernel's `[  12.345678]`.
+    /// The kernel's `[  12.345678]`, or the JVM's `[12.345s]`.
     pub fn uptime(text: &[u8]) -> Option<(Self, usize)> {
         let mut rest = Cursor(text.strip_prefix(b"[")?);
         rest.spaces();
         let seconds = rest.number(1, 9)?;
-        let micros = rest.eat(".").and_then(|()| rest.number(6, 6))?;
-        rest.eat("]")?;
-        Some((
-            Self { day: Day::Boot, clock: seconds * 1000 + micros / 1000, zone: None, span: 1 },
-            text.len() - rest.0.len(),
-        ))
+        rest.eat(".")?;
+        let (digits, millis) = (rest.digits(), rest.fraction()?);
+        rest.eat(if digits == 6 { "]" } else { "s]" })?;
+        Some((Self { day: Day::Boot, clock: seconds * 1000 + millis, zone: None, span: 1 }, text.len() - rest.0.len()))
     }
 
     /// `MMDD hh:mm:ss.uuuuuu`, which follows the level's letter in glog and klog.
@@ -212,6 +210,7 @@ impl Cursor<'_> {
         match self.digits() {
             0 => {
                 let month = self.name(&MONTHS)?;
+                self.eat(".");
                 self.spaces();
                 let day = self.number(1, 2)?;
                 let year =

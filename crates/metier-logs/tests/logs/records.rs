@@ -28,6 +28,8 @@ fn each_format_gives_its_level_and_message() {
         ("{\"t\":{\"$date\":\"2026-03-01T10:00:00.000+00:00\"},\"s\":\"W\",\"msg\":\"it broke\"}", Some(Warn)),
         ("{\"__REALTIME_TIMESTAMP\":\"1772359200000000\",\"PRIORITY\":\"3\",\"MESSAGE\":\"it broke\"}", Some(Error)),
         ("Mar  1 10:00:00 web1 kernel: [  12.000001] it broke", None),
+        ("2026-03-01 10:00:00 web1 systemd[1]: it broke", None),
+        ("[12.345s][warning][gc] it broke", Some(Warn)),
         ("Mar  1 10:00:00 web1 Some App[12]: it broke", None),
         ("<11>Mar  1 10:00:00 web1 shop[12]: it broke", Some(Error)),
         ("2026-03-01T10:00:00+0000 web1 shop[12]: error: it broke", Some(Error)),

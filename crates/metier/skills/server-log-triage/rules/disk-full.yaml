@@ -36,7 +36,8 @@ rules:
       - 'Disk is full writing'
       - 'Disk full (*waiting for someone to free'
       - 'Got error 28 from storage engine'
-      - 'Operating system error number 28 '
+      - "The table '*' is full"
+      - 'Operating system error number 28'
       - 'database or disk is full'
       - 'could not extend file*space'
       - 'could not write to *file*No space left on device'
@@ -106,7 +107,7 @@ rules:
   - id: disk-quota
     title: A disk quota is used up
     title_zh: 磁盘配额已用完
-    match: ['Disk quota exceeded', 'block limit reached', '超出磁盘限额']
+    match: [{re: '(?:Disk|: disk) quota exceeded'}, 'block limit reached', '超出磁盘限额']
     unless: [&not-a-disk {re: '(?i)inotify|file watchers|watch(?:er|ing|es)?\b[^\n]*ENOSPC|ENOSPC[^\n]*watch|directory watch|session key|keyring|semget|semaphore|accept lock|rewrite-map|cgroup|fs\.watch'}]
     fixes:
       - operations: See the quota with `quota -s` or `repquota -a`, then delete files or raise it.
@@ -114,10 +115,13 @@ rules:
     sample: 'rsync: write failed on "/home/ann/a.tar": Disk quota exceeded (122)'
 
   - id: no-space
-    title: 'Writes fail because a disk is full{% if disk_at_limit %}: {{ disk_at_limit.mount or "it" }} is at {{ disk_at_limit.percent }}{% endif %}'
-    title_zh: '磁盘已满，写入失败{% if disk_at_limit %}：{{ disk_at_limit.mount or "使用率" }} 已达 {{ disk_at_limit.percent }}{% endif %}'
+    title: 'Writes fail because a disk is full{% if disk_at_limit %}: {{ disk_at_limit.mount or "it" }} is at {{ disk_at_limit.max }}%{% endif %}'
+    title_zh: '磁盘已满，写入失败{% if disk_at_limit %}：{{ disk_at_limit.mount or "使用率" }} 已达 {{ disk_at_limit.max }}%{% endif %}'
     match:
-      - 'No space left on device'
+      - 'No space left'
+      - {re: '(?i)(?:errno|errcode|os error)[ :=]+-?28\b'}
+      - 'Insufficient system storage'
+      - 'StorageFull'
       - {re: '\bENOSPC\b'}
       - 'not enough space on the disk'
       - 'not enough free space'
@@ -148,24 +152,28 @@ rules:
       - '2026-03-01 10:00:00 ERROR 上传失败：磁盘空间不足'
 
   - id: disk-at-limit
-    title: &disk-title '{{ mount or "A disk" }} is {{ percent }} full'
-    title_zh: &disk-title-zh '{{ mount or "磁盘" }} 的使用率已达 {{ percent }}'
+    title: &disk-title '{{ mount or "A disk" }} is {{ percent|number }}% full'
+    title_zh: &disk-title-zh '{{ mount or "磁盘" }} 的使用率已达 {{ percent|number }}%'
     match: &disk-use
       - {re: '[\d.,]+[KMGTP]?i?B? +[\d.,]+[KMGTP]?i?B? +(?<percent>\d+)% (?<mount>/\S*)'}
       - {re: '(?i)(?:disk usage|disk_usage|space usage|disk space|disk use|disk_use|filesystem usage|storage usage|volume usage|disk utili[sz]ation|磁盘使用率)(?:[^%/\n]{0,30}?(?<mount>/[\w/.-]*))?[^%\n]{0,30}?\b(?<percent>[\d.]+%)'}
-      - {re: '(?<mount>/[\w/.-]*)\W{0,3} is (?:now |at )?(?<percent>[\d.]+)% full'}
+      - {re: '(?:^|[\s"''=(])(?<mount>/[\w/.-]*)\W{0,3} (?:is |now |at )*(?<percent>[\d.]+%)(?: full| used)'}
+      - {re: '(?:^|[\s"''=(])(?<mount>/[\w/.-]*)\W{0,3} (?:used=|used: |usage=|usage: )(?<percent>[\d.]+%)'}
+      - {re: '(?i)\b(?:disk|volume|partition|filesystem)\b[^%\n]{0,40}?(?<percent>[\d.]+%)(?: full| used)'}
     unless: &not-in-use
-      - {re: '(?i)% +(?:free|avail|left|remaining)|(?:free|available) (?:disk )?space|(?:below|under|threshold(?: is)?|limit)[ :=(]*9\d%\W*$'}
+      - {re: '(?i)% +(?:free|available|left|remaining)(?:$|[^=:])|(?:free|available) (?:disk )?space|(?:below|under|threshold(?: is)?|limit)[ :=(]*9\d%\W*$'}
     where: percent >= 98 and not (mount is defined and ('snap' in mount or 'media' in mount or 'cdrom' in mount or '/sys' in mount or '/rom' in mount or '/run/' in mount or 'tmp/.mount' in mount))
     by: [mount]
     value: percent
     when: last > 90
     lasting: true
     fixes: *free-space
-    sample: |
-      Filesystem      Size  Used Avail Use% Mounted on
-      /dev/loop3       64M   64M     0 100% /snap/core20/2105
-      /dev/sdb1       200G  198G  1.9G  99% /data
+    sample:
+      - |
+        Filesystem      Size  Used Avail Use% Mounted on
+        /dev/loop3       64M   64M     0 100% /snap/core20/2105
+        /dev/sdb1       200G  198G  1.9G  99% /data
+      - '2026-03-01 10:00:00 WARN health: /var/lib/data used=99% free=0.4G'
 
   - id: disk-nearly-full
     role: broad

@@ -3,7 +3,7 @@ explains: [oom-killer, slow-query, process-crash, heap-exhausted, node-heap-exha
 rules:
   - id: memory-death
     role: sign
-    match: ['Killed process ', 'OOMKilled', 'OutOfMemoryError: ', 'out of memory', 'exited with code 137', 'exit code: 137', 'oom-killer:', "result 'oom-kill'"]
+    match: ['Killed process ', 'OOMKilled', 'OutOfMemoryError: ', 'out of memory', 'exited with code 137', 'exit code: 137', 'oom-killer:', 'terminated by signal 9', 'status=9/KILL', 'Memory quota exceeded', 'low on resource: memory', 'Cannot allocate memory', "result 'oom-kill'"]
 
   # Growth counts if it is steady, large and slow, and hasn't levelled off as a warming cache does. A series that a kill
   # set back need only rise in most steps.
@@ -27,10 +27,11 @@ rules:
     value: amount
     when: >-
       count >= 3 and (trend >= 0.85 or rising >= 0.75 and memory_death)
-      and max >= first * (1.2 if memory_death or count >= 6 and rising == 1 else 1.5 if count > 3 else 2)
+      and max >= first * (1.2 if memory_death or rising == 1 and (count >= 6 or span >= 1.2e6 and count > 3) else 1.5 if count > 3 else 2)
       and (max - first >= 1e8 or max < 1e7 or memory_death)
       and (max - median >= 0.15 * (max - first) or memory_death)
       and (not span or span >= 60000)
+      and (not capacity or max >= 0.75 * capacity or memory_death)
     lasting: true
     fixes: &find-leak
       - code: Take two heap profiles some time apart and see what grew (`jcmd GC.class_histogram`, `--heapsnapshot-signal`, pprof, `tracemalloc`). Suspect caches without a bound, listeners and unclosed connections.
@@ -53,7 +54,7 @@ rules:
     id: heap-grows
     match:
       - {re: '(?i)heap(?:[ _.]?(?:used|alloc|in_?use|usage|size))?(?:_?(?:[kmg]i?b|bytes))?[ \t"=:(]+(?<amount>\d[\d.,]*(?: ?[kmg]i?b?\b)?)'}
-      - {re: '\bAlloc = (?<amount>\d[\d.,]* ?[KMG]i?B)'}
+      - {re: '(?i)\balloc(?:_?(?:[kmg]i?b|bytes))?"? ?[=:] ?(?<amount>\d[\d.,]*(?: ?[kmg]i?b\b)?)'}
     unless: ['heapTotal', 'max heap']
     sample: |
       2026/03/01 10:00:00 runtime: HeapAlloc=120MiB
@@ -65,8 +66,8 @@ rules:
     match:
       - "'{process}' *mem amount of {amount...} matches"
       - {re: '(?<process>[\w.-]+) +[\d.]+% +(?<amount>[\d.]+[KMG]i?B) / [\d.]+[KMG]i?B'}
-      - {re: '(?i)(?:heapused|memory us|memory_|memoryus|memory:|memory=|memory is|memory consum|used memory|mem us|mem_|memus|mem=|mem:|working set|working_set|resident|private bytes|内存占用|内存使用)[^\d\n]{0,32}?(?<amount>\d[\d.,]*(?: ?[kmg]i?b?\b|%)?)'}
-    unless: [{re: '(?i)anon-rss|Killed process|oom[-_]|mem_?(?:free|avail)|(?:free|available)[ _]mem|memory_?(?:free|avail)|Mem: +[\d.]+\w* +[\d.]+\w* +[\d.]'}]
+      - {re: '(?i)(?:heapused|memory us|memory_|memoryus|memory:|memory=|memory is|memory consum|used memory|mem us|mem_|memus|mem=|mem:|working set|working_set|resident|private bytes|sunreclaim|内存占用|内存使用)[^\d\n]{0,32}?(?<amount>\d[\d.,]*(?: ?[kmg]i?b?\b|%)?)'}
+    unless: [{re: '(?i)anon-rss|Killed process|oom[-_]|mem_(?:free|avail)|(?:free|available)[ _]mem|memory_(?:free|avail)|Mem: +[\d.]+\w* +[\d.]+\w* +[\d.]'}]
     sample:
       - |
         Mar  1 05:00:12 q1 monit[6]: 'feed' mem amount of 1.2 GB matches resource limit
@@ -116,7 +117,8 @@ rules:
     title: What survives garbage collection keeps growing, from {{ first|size if max > 1e7 else first }} to {{ max|size if max > 1e7 else max }}
     title_zh: 垃圾回收后存活的对象持续增长，从 {{ first|size if max > 1e7 else first }} 涨到 {{ max|size if max > 1e7 else max }}
     match:
-      - {re: '(?:Pause Full|Pause Remark|Pause Young|GC pause \().* \d+[KMG]->(?<amount>\d+[KMG])\(\d+[KMG]\)'}
+      - {re: '(?:Pause Full|Pause Remark|Pause Young|GC pause \().* \d+[KMG]->(?<amount>\d+[KMG])\((?<capacity>\d+[KMG])\)'}
+      - {re: '\[gc\]\[old\].*?\]->\[(?<amount>[\d.]+[mg]b)\]/\[(?<capacity>[\d.]+[mg]b)\]'}
       - {re: '\[Full GC .*[\])] +\d+[KM]->(?<amount>\d+[KM])\(\d+[KM]\),'}
       - {re: 'gc \d+ @.*\d+->\d+->(?<amount>\d+ MB), \d+ MB goal'}
       - {re: '(?:Mark-sweep|Mark-Compact).* -> (?<amount>[\d.]+) \([\d.]+\) MB'}
@@ -125,6 +127,53 @@ rules:
       [7200.9s][info][gc] GC(190) Pause Full (G1 Compaction Pause) 2044M->1530M(2048M) 1304.0ms
       [9100.4s][info][gc] GC(310) Pause Full (G1 Compaction Pause) 2046M->1810M(2048M) 1790.7ms
       [9900.2s][info][gc] GC(480) Pause Full (G1 Compaction Pause) 2047M->2001M(2048M) 2411.3ms
+
+  - <<: *growth
+    id: unnamed-size-grows
+    title: A size keeps growing until memory runs out, from {{ first|size }} to {{ max|size }}
+    title_zh: 某项用量持续增长直至内存耗尽，从 {{ first|size }} 涨到 {{ max|size }}
+    match: [{re: '(?<process>[A-Za-z][\w.-]*)[ :=]+(?:\d+m +)?(?<amount>[\d.]*(?:\dMiB?|\dMB| MiB| GiB| MB| GB))\b'}]
+    with: []
+    when: >-
+      memory_death and count >= 3 and rising >= 0.8 and max >= 1.5 * first and max >= 2e8 and (not span or span >= 300000)
+      and not (resident_memory_grows or heap_grows or memory_grows)
+    role: broad
+    explains: [oom-killer, process-crash]
+    sample: |
+      2026-03-01 00:00 collector-6d9 14m 312Mi
+      2026-03-01 04:00 collector-6d9 15m 688Mi
+      2026-03-01 08:00 collector-6d9 13m 1104Mi
+      Reason: OOMKilled
+
+  - id: free-memory-shrinks
+    role: broad
+    title: Available memory keeps shrinking, from {{ first|size if max > 1e7 else first }} to {{ min|size if max > 1e7 else min }}
+    title_zh: 可用内存持续减少，从 {{ first|size if max > 1e7 else first }} 降到 {{ min|size if max > 1e7 else min }}
+    match: [{re: '(?i)(?:memavailable|mem avail|mem_avail|available mem|可用内存)\w*[ :=]+(?<amount>\d[\d.]*(?: ?[kmg]i?b\b)?)'}]
+    value: amount
+    when: count >= 4 and trend <= 0.1 and min <= first / 4 and (not span or span >= 600000)
+    lasting: true
+    explains: [oom-killer, process-crash]
+    fixes: *find-leak
+    sample: |
+      2026-03-01 00:00:00 MemAvailable: 6120000 kB
+      2026-03-02 00:00:00 MemAvailable: 4320000 kB
+      2026-03-03 00:00:00 MemAvailable: 2410000 kB
+      2026-03-04 00:00:00 MemAvailable: 610000 kB
+
+  - id: recycled-for-memory
+    role: broad
+    title: The process was restarted {{ count }} times for outgrowing its memory limit
+    title_zh: 进程因内存超限被重启了 {{ count }} 次
+    match: ['exceeds --max-memory-restart', 'evil reload on rss', 'exceeded memory limit', 'exceeds memory limit', 'rss_memory_limit']
+    when: count >= 3 and span >= 1.2e6
+    lasting: true
+    explains: [process-crash]
+    fixes: *find-leak
+    sample: |
+      2026-03-01T00:10:00: PM2 log: Process 0 restarted because it exceeds --max-memory-restart value
+      2026-03-01T04:12:00: PM2 log: Process 0 restarted because it exceeds --max-memory-restart value
+      2026-03-01T08:09:00: PM2 log: Process 0 restarted because it exceeds --max-memory-restart value
 
   - <<: *growth
     id: goroutines-grow

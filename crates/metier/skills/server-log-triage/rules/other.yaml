@@ -6,6 +6,8 @@ course:
     - {re: '(?:COMMAND=|CMD \(|\$ |# )[^\n]*\b(?:z?e?grep|journalctl) '}
     - {re: '"(?:GET|POST) /\S* HTTP/[\d.]+" [23]\d\d '}
     - '[RESOLVED]'
+    - {re: '(?i)(?:OOMKilled|CrashLoopBackOff)[\w ]{0,12}[:=] ?0\b'}
+    - {re: '(?i)\b(?:loaded|loading|registered|added|evaluating) (?:alert rule|alerting rule|recording rule)'}
 
 # Trouble of no family. Alone it gives `unknown`, where the log would otherwise pass as healthy.
 rules:
@@ -13,7 +15,7 @@ rules:
     role: symptom
     title: The kernel reports disk, file system or hardware errors; check `smartctl -a` and `dmesg`
     title_zh: 内核报告了磁盘、文件系统或硬件错误；请检查 `smartctl -a` 和 `dmesg`
-    match: ['I/O error, dev ', 'Buffer I/O error', 'EXT4-fs error', 'Remounting filesystem read-only', 'Corruption of in-memory data', 'Unrecovered read error', 'Disk failure on ', '[Hardware Error]']
+    match: ['I/O error, dev ', 'Buffer I/O error', 'EXT4-fs error', 'Remounting filesystem read-only', 'Corruption of in-memory data', 'Unrecovered read error', 'Disk failure on ', '[Hardware Error]', 'Hardware Unit Hang', 'NETDEV WATCHDOG', 'forced readonly']
     unless: ['dev fd0', 'dev sr0']
     sample: '[8120.100000] blk_update_request: I/O error, dev sda, sector 81220 op 0x0:(READ)'
 
@@ -58,6 +60,14 @@ rules:
       2026/03/01 10:00:00 [error] 81#81: *1 connect() failed (111: Connection refused) while connecting to upstream
       2026/03/01 10:00:01 [error] 81#81: *2 connect() failed (111: Connection refused) while connecting to upstream
       2026/03/01 10:00:02 [error] 81#81: *3 connect() failed (111: Connection refused) while connecting to upstream
+
+  - id: unit-failed
+    role: symptom
+    title: '{{ unit }} failed; `journalctl -u` shows what it printed'
+    title_zh: '{{ unit }} 运行失败；可用 `journalctl -u` 查看它的输出'
+    match: ['systemd[1]: Failed to start {unit...}']
+    unless: [{re: '(?i)message of the day|fwupd|wait|apt |man-db|makecache|snap|certbot'}]
+    sample: 'Mar  1 10:00:00 web1 systemd[1]: Failed to start Shop API.'
 
   - id: fatal-message
     role: symptom

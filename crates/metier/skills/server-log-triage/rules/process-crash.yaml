@@ -84,6 +84,7 @@ rules:
     title_zh: '{{ process or "进程" }} 因致命信号{% if signal %}（{{ signal }}）{% endif %}而终止'
     match:
       - '{process}: Main process exited, code=dumped, status={signal}'
+      - '(code=dumped, signal={signal})'
       - {re: '(?<process>\S+): [Mm]ain process exited, code=killed, status=(?<signal>(?:6|7|8|11|31)/\w+)'}
       - 'Process {pid} ({process...}) of user * dumped core'
       - {re: '(?:exited on signal|terminated by signal|mysqld got signal|mariadbd got signal|crashed by signal:|Got signal:|killed by signal|Fatal signal) (?<signal>6|7|8|11)\b'}
@@ -126,6 +127,7 @@ rules:
       - 'Unhandled exception. {error...}'
       - "throw er; // Unhandled 'error' event"
       - 'triggerUncaughtException('
+      - {re: '^ +throw (?:new \w*Error|err?;|error;)'}
       - 'ERR_UNHANDLED_REJECTION'
       - {re: '(?:^|: |\| )Node\.js v\d[\d.]+$'}
       - 'app crashed - waiting for file changes'
@@ -197,7 +199,7 @@ rules:
     title_zh: '{{ process }} 反复退出并被重启'
     match:
       - '{process}: Scheduled restart job, restart counter is at {restarts}'
-      - {re: '(?<process>[^\s:]+):? (?:Service )?(?:hold-?off time over|RestartSec=\S+ expired), scheduling restart'}
+      - {re: '(?<process>[^\s:]+):? (?:Service )?(?:hold-?off time over|has no hold-?off time[^,]*|RestartSec=\S+ expired), scheduling restart'}
       - 'exited: {process} (*not expected)'
       - 'App [{process}] exited with code'
       - '{process} main process ended, respawning'
@@ -243,6 +245,7 @@ rules:
       - {re: '(?<process>\S+): (?:[Mm]ain|[Cc]ontrol) process exited, code=exited,? status=(?<status>\d+)'}
       - {re: '(?<process>\S+) exited with (?:code|status) \[?(?<status>\d+)'}
       - {re: 'exited: (?<process>\S+) \(exit status (?<status>\d+); not expected'}
+      - {re: '(?:Main PID|Process): \d+ .*\(code=exited, status=(?<status>\d+)'}
       - {re: '^ +Exit Code: +(?<status>\d+)'}
     # Housekeeping fails now and then on any machine.
     unless: [{re: 'motd-news|fwupd|wait-online|apt-daily|man-db|makecache|snapd|fstrim|certbot|ua-timer|esm-cache|user@|e2scrub|packagekit'}]

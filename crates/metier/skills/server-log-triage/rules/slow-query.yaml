@@ -59,11 +59,13 @@ rules:
       - '[{took}] [rows:{rows}] {query...}'
       - {re: '(?i)(?:slow query|slow_query|slowquery|slow sql|slow statement|slow database|slow db |query is slow|慢查询|慢sql).*?\b(?:took|duration|elapsed|time|cost|耗时)\w*\W{0,4}(?<took>\d[\d.,]* ?(?:ms|milliseconds|millis|seconds|secs?|s)?)\b'}
       - {re: '(?i)(?:slow query|slow_query|slowquery|slow sql|slow statement|slow database|slow db |query is slow|query took|query has run for|query execution time|慢查询|慢sql).*?(?<took>\d[\d.,]* ?(?:ms|milliseconds|millis|seconds|secs?|s))\b'}
+      - {re: '(?:^|: )execution time: (?<took>\d+)$'}
       - {re: '\((?<took>\d{4,}[\d.]*ms)\) +(?:\S+ )?(?<query>SELECT .*)'}
       - {re: 'Executed DbCommand \((?<took>[\d,]+ms)\)'}
       - {re: 'ActiveRecord: (?<took>[\d.]+ms)'}
       - {re: 'search\.slowlog.*took\[(?<took>[\d.]+m?s)\]'}
     with: [{re: '(?<query>\b(?:SELECT|UPDATE|DELETE FROM) .*)'}, {re: '^'}]
+    unless: [*upkeep, {re: '(?i)slow[ _]?(?:query|sql)[ _](?:threshold|log|time)'}]
     where: took >= 500
     fixes: *explain
     explains: [statement-timeout]
@@ -73,6 +75,22 @@ rules:
         2026/03/01 10:00:00 /app/store.go:88 SLOW SQL >= 200ms
         [5210.334ms] [rows:12] SELECT * FROM `tasks` WHERE state = 'open'
       - '2026-03-01 10:00:00 WARN 慢查询 耗时 9120ms'
+
+  - <<: *slow
+    id: timed-statement
+    match: [{re: '(?<query>\b(?:SELECT [^\n]*FROM |UPDATE \S+ SET |DELETE FROM |select [^\n]*from ).*)'}]
+    with:
+      - {re: '(?i)\b(?:duration|elapsed|took|latency|cost|query_?time|exec\w*[ _]time)\w*\W{0,4}(?<took>\d[\d.]* ?(?:ms|seconds|secs?|s)?)\b'}
+      - {re: '\((?<seconds>\d+\.\d{3})\) SELECT'}
+      - {re: '[\[( ](?<took>\d[\d.]* ?(?:ms|s))[\]) ]'}
+    unless: [*upkeep, {re: '(?i)_?(?:ns|us|micros|nanos)"?[=:]'}]
+    where: (took or (seconds or 0) * 1000) >= 2000
+    value: took or seconds * 1000
+    when: (count >= 3 or total >= 8000) and not (postgres_slow or mysql_slow or client_slow)
+    fixes: *explain
+    sample:
+      - '{"level":"warn","msg":"db query","sql":"SELECT * FROM events WHERE note LIKE ?","duration_ms":9120}'
+      - '2026-03-01 10:00:00 DEBUG django.db.backends (14.212) SELECT id FROM orders; args=()'
 
   - id: statement-timeout
     title: Queries run until they are cancelled for taking too long{% if query %}, such as {{ query[:100] }}{% endif %}

@@ -6,5 +6,5 @@ pub mod routing;
 pub mod runtime;
 pub mod sandbox;
 pub mod server;
-pub mod targets;
 pub mod suite;
+pub mod targets;
