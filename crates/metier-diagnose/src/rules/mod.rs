@@ -5,6 +5,7 @@ pub mod format;
 pub mod index;
 pub mod pattern;
 mod phrase;
+mod required;
 mod validate;
 
 use std::path::{Path, PathBuf};

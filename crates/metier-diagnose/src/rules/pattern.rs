@@ -4,12 +4,13 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::Hir;
 use serde::{Deserialize, Serialize};
 
 use super::columns::Columns;
 pub use super::phrase::Spans;
 use super::phrase::{self, Phrase, Token};
+use super::required::required;
 
 /// A capture is a name or a number for a sentence, never a page of text.
 const LONGEST_CAPTURE: usize = 160;
@@ -175,9 +176,8 @@ impl Pattern {
                 let longest = fixed.rev().max_by_key(|part| part.len()).filter(|part| !part.is_empty());
                 longest.map(|part| vec![part.to_owned()]).ok_or_else(|| format!("`{text}` needs more fixed text"))
             }
-            Written::Regex { re } => {
-                required(&syntax(re)?).ok_or_else(|| format!("`{re}` needs some fixed text that every match holds"))
-            }
+            Written::Regex { re } => required(&syntax(re)?, unescaped_part)
+                .ok_or_else(|| format!("`{re}` needs some fixed text that every match holds")),
         }
     }
 }
@@ -205,45 +205,6 @@ fn syntax(expression: &str) -> Result<Hir, String> {
     })
 }
 
-fn required(hir: &Hir) -> Option<Vec<String>> {
-    let run = |parts: &[Hir]| {
-        let text: String = parts.iter().map(fixed_text).collect::<Option<_>>()?;
-        Some(vec![unescaped_part(&text).to_owned()]).filter(|texts| !texts[0].is_empty())
-    };
-    match hir.kind() {
-        HirKind::Capture(group) => required(&group.sub),
-        HirKind::Repetition(repetition) if repetition.min > 0 => required(&repetition.sub),
-        HirKind::Alternation(options) => Some(options.iter().map(required).collect::<Option<Vec<_>>>()?.concat()),
-        HirKind::Concat(parts) => {
-            let runs = parts.split(|part| fixed_text(part).is_none()).filter_map(run);
-            runs.chain(parts.iter().filter_map(required))
-                .chain(parts.windows(2).filter_map(digit_and_unit))
-                .max_by_key(|texts| texts.iter().map(String::len).min())
-        }
-        _ => run(std::slice::from_ref(hir)),
-    }
-}
-
-/// A unit such as `Mi` is in too many words by itself, but not after a digit.
-fn digit_and_unit(parts: &[Hir]) -> Option<Vec<String>> {
-    let is_digit = matches!(parts[0].kind(), HirKind::Class(Class::Bytes(class)) if class.iter().all(|range| range.start() >= b'0' && range.end() <= b'9'));
-    let unit = fixed_text(&parts[1]).filter(|unit| is_digit && unit.len() <= 2)?;
-    Some((0..10).map(|digit| format!("{digit}{unit}")).collect())
-}
-
-/// What a literal, or one letter in either case, matches.
-fn fixed_text(hir: &Hir) -> Option<String> {
-    match hir.kind() {
-        HirKind::Literal(literal) => Some(std::str::from_utf8(&literal.0).ok()?.to_ascii_lowercase()),
-        HirKind::Class(Class::Bytes(class)) => {
-            let mut bytes = class.iter().flat_map(|range| range.start()..=range.end()).map(|b| b.to_ascii_lowercase());
-            let first = bytes.next().filter(u8::is_ascii)?;
-            bytes.all(|byte| byte == first).then(|| char::from(first).to_string())
-        }
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -257,9 +218,8 @@ mod tests {
         assert_eq!(literals("'Lost {task} on a Dead node'").unwrap(), [" on a dead node"]);
         assert_eq!(literals(r#"'Exception in thread "main"'"#).unwrap(), ["exception in thread "]);
         assert_eq!(literals(r"{re: '(?i)\d+ Disk Full'}").unwrap(), [" disk full"]);
-        assert_eq!(literals(r"{re: 'x (?:segfault at|内存不足)\b'}").unwrap(), ["segfault at", "内存不足"]);
+        assert_eq!(literals(r"{re: 'x (?:segfault at|内存不足)\b'}").unwrap(), ["x segfault at", "x 内存不足"]);
         assert!(literals(r"{re: '\d+|x'}").unwrap_err().contains("fixed text"));
-        assert_eq!(literals(r"{re: '\dMi'}").unwrap()[9], "9mi");
         assert!(literals(r"{re: '(x'}").unwrap_err().contains("unclosed group"));
     }
 }

@@ -115,8 +115,8 @@ rules:
     sample: 'rsync: write failed on "/home/ann/a.tar": Disk quota exceeded (122)'
 
   - id: no-space
-    title: 'Writes fail because a disk is full{% if disk_at_limit %}: {{ disk_at_limit.mount or "it" }} is at {{ disk_at_limit.max }}%{% endif %}'
-    title_zh: '磁盘已满，写入失败{% if disk_at_limit %}：{{ disk_at_limit.mount or "使用率" }} 已达 {{ disk_at_limit.max }}%{% endif %}'
+    title: 'Writes fail because a disk is full{% if disk_at_limit and disk_at_limit.max > 90 %}: {{ disk_at_limit.mount or "it" }} is at {{ disk_at_limit.max }}%{% endif %}'
+    title_zh: '磁盘已满，写入失败{% if disk_at_limit and disk_at_limit.max > 90 %}：{{ disk_at_limit.mount or "使用率" }} 已达 {{ disk_at_limit.max }}%{% endif %}'
     match:
       - 'No space left'
       - {re: '(?i)(?:errno|errcode|os error)[ :=]+-?28\b'}
@@ -152,20 +152,21 @@ rules:
       - '2026-03-01 10:00:00 ERROR 上传失败：磁盘空间不足'
 
   - id: disk-at-limit
-    title: &disk-title '{{ mount or "A disk" }} is {{ percent|number }}% full'
-    title_zh: &disk-title-zh '{{ mount or "磁盘" }} 的使用率已达 {{ percent|number }}%'
-    match: &disk-use
+    title: &disk-title '{{ mount or "A disk" }} is {{ last }}% full'
+    title_zh: &disk-title-zh '{{ mount or "磁盘" }} 的使用率已达 {{ last }}%'
+    match:
       - {re: '[\d.,]+[KMGTP]?i?B? +[\d.,]+[KMGTP]?i?B? +(?<percent>\d+)% (?<mount>/\S*)'}
       - {re: '(?i)(?:disk usage|disk_usage|space usage|disk space|disk use|disk_use|filesystem usage|storage usage|volume usage|disk utili[sz]ation|磁盘使用率)(?:[^%/\n]{0,30}?(?<mount>/[\w/.-]*))?[^%\n]{0,30}?\b(?<percent>[\d.]+%)'}
       - {re: '(?:^|[\s"''=(])(?<mount>/[\w/.-]*)\W{0,3} (?:is |now |at )*(?<percent>[\d.]+%)(?: full| used)'}
       - {re: '(?:^|[\s"''=(])(?<mount>/[\w/.-]*)\W{0,3} (?:used=|used: |usage=|usage: )(?<percent>[\d.]+%)'}
       - {re: '(?i)\b(?:disk|volume|partition|filesystem)\b[^%\n]{0,40}?(?<percent>[\d.]+%)(?: full| used)'}
-    unless: &not-in-use
+    # Images are always full.
+    where: not (mount and (mount|split('/'))[1] in ['snap', 'media', 'cdrom', 'sys', 'rom'] or '/snap/' in (mount or '') or '.mount_' in (mount or ''))
+    unless:
       - {re: '(?i)% +(?:free|available|left|remaining)(?:$|[^=:])|(?:free|available) (?:disk )?space|(?:below|under|threshold(?: is)?|limit)[ :=(]*9\d%\W*$'}
-    where: percent >= 98 and not (mount is defined and ('snap' in mount or 'media' in mount or 'cdrom' in mount or '/sys' in mount or '/rom' in mount or '/run/' in mount or 'tmp/.mount' in mount))
     by: [mount]
     value: percent
-    when: last > 90
+    when: last >= 98
     lasting: true
     fixes: *free-space
     sample:
@@ -179,13 +180,8 @@ rules:
     role: broad
     title: *disk-title
     title_zh: *disk-title-zh
-    match: *disk-use
-    unless: *not-in-use
-    where: percent < 98
-    by: [mount]
-    value: percent
-    when: last > 90
-    lasting: true
+    from: disk-at-limit
+    when: last > 90 and last < 98
     fixes: *free-space
     sample:
       - "Mar  1 10:00:00 web1 monit[7]: 'rootfs' space usage 93.4% matches resource limit [space usage > 90.0%]"

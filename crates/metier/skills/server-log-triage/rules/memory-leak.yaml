@@ -132,7 +132,7 @@ rules:
     id: unnamed-size-grows
     title: A size keeps growing until memory runs out, from {{ first|size }} to {{ max|size }}
     title_zh: 某项用量持续增长直至内存耗尽，从 {{ first|size }} 涨到 {{ max|size }}
-    match: [{re: '(?<process>[A-Za-z][\w.-]*)[ :=]+(?:\d+m +)?(?<amount>[\d.]*(?:\dMiB?|\dMB| MiB| GiB| MB| GB))\b'}]
+    match: [{re: '(?<process>[A-Za-z][\w.-]*)[ :=]+(?:\d+m +)?(?<amount>[\d.]*(?:\dMiB?|\dMB| MB| GB))\b'}]
     with: []
     when: >-
       memory_death and count >= 3 and rising >= 0.8 and max >= 1.5 * first and max >= 2e8 and (not span or span >= 300000)
@@ -180,7 +180,7 @@ rules:
     title: Goroutines or threads pile up, from {{ first }} to {{ max }}
     title_zh: 协程或线程不断堆积，从 {{ first }} 个增至 {{ max }} 个
     match:
-      - {re: '(?i)(?:goroutine|thread[ _]?count|num_threads|live threads)s?(?:_count)?"?[=: ]+(?<amount>\d+)(?:$|[^ \d]| [^\[])'}
+      - {re: '(?i)(?:goroutine|thread[ _]count|num_threads|live threads)s?(?:_count)?"?[=: ]+(?<amount>\d+)(?:$|[^ \d]| [^\[])'}
     when: count >= 3 and trend >= 0.85 and max >= 3 * first and max >= 1000
     sample: |
       level=info msg=stats goroutines=210
