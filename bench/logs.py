@@ -54,6 +54,29 @@ def write_log(path: Path, megabytes: int) -> int:
     return minutes * 150
 
 
+def write_spark_log(path: Path, data: Path, megabytes: int) -> None:
+    """Real INFO lines of Spark drivers, and 1.5% errors. Capital letters are common in it, which slows grep."""
+    drivers = sorted(data.glob("spark-runs/*/logs/driver.log"))
+    lines = [line for log in drivers for line in log.read_text(errors="replace").splitlines()]
+    routine = [line for line in lines if line[17:23] == " INFO " and "Exception" not in line and "Error" not in line]
+    rng = random.Random(1)
+    error = "27/01/02 10:01:22 ERROR Executor: Exception in task 1.0 in stage 1.0\njava.io.IOException: reset" + FRAMES
+    block = "".join((error if rng.random() < 0.015 else rng.choice(routine)) + "\n" for _ in range(20_000))
+    with path.open("w") as log:
+        while log.tell() < megabytes * MB:
+            log.write(block)
+
+
+def beside_grep(bench: Bench, log: Path, kind: str) -> float:
+    """Returns the analyser's time."""
+    for action, parameter, factor in [("server-log-triage", "log", 8), ("log-analyzer", "log_source", 3)]:
+        grep = bench.time(["grep", "-c", "ERROR", log]).cpu
+        ours = bench.time([bench.binary, "run", action, f"{parameter}={log}"], runs=7).cpu
+        figure = f"{ms(ours)}, {ours / grep:.1f}x"
+        bench.row(f"{action}, 200 MB of {kind}", figure, f"grep -c {ms(grep)}", f"<= {factor}x", ours <= factor * grep)
+    return ours
+
+
 def drain(lines: Iterable[str]) -> list[int]:
     miner = TemplateMiner(config=TemplateMinerConfig())
     return [miner.add_log_message(line)["cluster_id"] for line in lines]
@@ -71,11 +94,9 @@ def speed(bench: Bench) -> None:
     tokens = bench.tokens(json.dumps(outcome))
     bench.row("log-analyzer, tokens for 200 MB", str(tokens), "", "< 2,000", tokens < 2000)
 
-    grep = bench.time(["grep", "-c", "ERROR", large]).cpu
-    ours = bench.time([*analyze, f"log_source={large}"]).cpu
-    bench.row("log-analyzer, 200 MB", ms(ours), f"grep -c {ms(grep)}", "<= 3x", ours <= 3 * grep)
-    triage = bench.time([bench.binary, "run", "server-log-triage", f"log={large}"], runs=5).cpu
-    bench.row("server-log-triage, 200 MB", ms(triage), f"grep -c {ms(grep)}", "<= 8x", triage <= 8 * grep)
+    write_spark_log(huge, bench.data, 200)
+    beside_grep(bench, huge, "Spark's lines")
+    ours = beside_grep(bench, large, "a service's lines")
     query = ";SELECT count(*) FROM all_logs WHERE log_level = 'error'"
     lnav = bench.time([bench.peer("lnav"), "-n", "-c", query, large], runs=1, warmups=0).cpu
     bench.row("log-analyzer, 200 MB", ms(ours), f"lnav {ms(lnav)}", "10x faster", ours * 10 <= lnav)

@@ -78,25 +78,26 @@ impl Prefilter {
     /// Gives each hit's literal and the position of its last byte.
     fn find(&self, text: &[u8], mut found: impl FnMut(usize, usize)) {
         let Some(table) = self.table.first_chunk::<PAIRS>() else { return };
+        let padded =
+            |start: usize| std::array::from_fn(|at| text.get((start + at).wrapping_sub(1)).copied().unwrap_or(b'\n'));
         let mut carry = 0;
         // Eight pairs at a time; each is a byte and the one before it.
-        let mut step = |start: usize, bytes: &[u8; 9]| {
-            let ruled_out =
-                (0..8).fold(carry, |out, at| out | u128::from(table[pair([bytes[at], bytes[at + 1]])]) << (8 * at));
+        for start in (0..text.len()).step_by(8) {
+            let edge: [u8; 9];
+            let bytes = match text.get(start.wrapping_sub(1)..).and_then(<[u8]>::first_chunk) {
+                Some(bytes) => bytes,
+                None => {
+                    edge = padded(start);
+                    &edge
+                }
+            };
+            let entry = |at: usize| u128::from(table[pair([bytes[at], bytes[at + 1]])]) << (8 * at);
+            let ruled_out = (0..8).fold(carry, |out, at| out | entry(at));
             carry = ruled_out >> 64;
             if ruled_out as u64 != u64::MAX {
                 self.compare(text, start, !(ruled_out as u64), &mut found);
             }
-        };
-        let padded =
-            |start: usize| std::array::from_fn(|at| text.get((start + at).wrapping_sub(1)).copied().unwrap_or(b'\n'));
-        step(0, &padded(0));
-        let mut start = 8;
-        while let Some(bytes) = text.get(start - 1..).and_then(<[u8]>::first_chunk) {
-            step(start, bytes);
-            start += 8;
         }
-        step(start, &padded(start));
     }
 
     /// Tries the literals of the buckets that may end in the eight bytes from `start`.

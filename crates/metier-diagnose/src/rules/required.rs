@@ -44,7 +44,7 @@ fn best(sequence: &[&Hir], part: fn(&str) -> &str) -> Option<Texts> {
     }
     let shortest = |texts: &Texts| texts.iter().map(String::len).min().unwrap_or(0);
     let worth = |texts: &Texts| (shortest(texts).min(LONG_ENOUGH), Reverse(texts.len()), shortest(texts));
-    choices.into_iter().filter(|texts| shortest(texts) > 0).max_by_key(worth)
+    choices.into_iter().filter(|texts| shortest(texts) > 1).max_by_key(worth)
 }
 
 fn flatten<'h>(hir: &'h Hir, parts: &mut Vec<&'h Hir>) {

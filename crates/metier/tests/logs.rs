@@ -1,0 +1,65 @@
+//! The log skills as a user runs them. Their own cases are in their folders, and the reader's in `metier-logs`.
+
+use metier_testkit::home;
+
+const SHOP: &str = include_str!("../skills/log-analyzer/examples/shop.log");
+const SYSLOG: &str = include_str!("../skills/server-log-triage/examples/syslog.log");
+
+#[test]
+fn ask_takes_the_range_the_count_and_the_language_from_the_request() {
+    let home = home!();
+    home.write("shop.log", SHOP);
+    let asked = home.run(&["--json", "ask", "统计日志 10:15~10:16 出现最多的前 1 种错误", "shop.log"]).exits(0).json();
+    let data = &asked["steps"][0]["outcome"]["data"];
+    assert_eq!((&data["total_errors"], data["error_types"].as_array().unwrap().len()), (&6.into(), 1));
+    assert!(asked["answer"].as_str().unwrap().contains("## 错误"));
+}
+
+#[test]
+fn ask_reports_a_servers_root_cause_evidence_and_action() {
+    let home = home!();
+    home.write("syslog", SYSLOG);
+    let report = home.run(&["ask", "Why did this server go down?", "syslog"]).exits(0).stdout;
+    for part in ["## Root cause", "feed keeps growing", "## Evidence", "syslog:6", "## Action"] {
+        assert!(report.contains(part), "{part} in {report}");
+    }
+}
+
+#[test]
+fn a_folder_standard_input_and_a_url_are_read_and_a_typo_is_not() {
+    let home = home!();
+    let path = home.write("logs/app.log.1", SHOP);
+    home.write("logs/app.log", SHOP);
+    let analyze =
+        |source: &str| home.run_with_input(&["--json", "run", "log-analyzer", &format!("log_source={source}")], SHOP);
+    let folder = analyze("logs").exits(0).json();
+    assert_eq!(
+        (&folder["data"]["total_errors"], &folder["data"]["error_types"][0]["file"]),
+        (&14.into(), &"app.log.1".into())
+    );
+    for source in ["-", &format!("file://{}", path.display())] {
+        assert_eq!(analyze(source).exits(0).json()["data"]["total_errors"], 7);
+    }
+    for typo in ["logs/error.log", "error.log", "/var/log/no such error.log", "lgos"] {
+        assert_eq!(analyze(typo).exits(2).json()["status"], "error");
+    }
+}
+
+#[test]
+fn an_empty_log_is_no_result() {
+    let home = home!();
+    home.write("empty.log", "");
+    for action in ["log-analyzer", "log-analyzer:patterns"] {
+        assert!(home.run(&["run", action, "log_source=empty.log"]).exits(1).stdout.contains("empty"));
+    }
+}
+
+#[test]
+fn patterns_number_lines_on_through_the_files() {
+    let home = home!();
+    home.write("logs/a.log", "took 1 ms\n\ndone\n");
+    home.write("logs/b.log", "took 2 ms");
+    let found = home.run(&["--json", "run", "log-analyzer:patterns", "log_source=logs", "lines=true"]).exits(0).json();
+    assert_eq!(found["data"]["patterns"][0]["lines"], serde_json::json!([1, 4]));
+    assert_eq!(found["data"]["files"][1]["first_line"], 4);
+}
