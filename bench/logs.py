@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from pathlib import Path
 
-from drain3 import TemplateMiner  # type: ignore[import-untyped]
-from drain3.template_miner_config import TemplateMinerConfig  # type: ignore[import-untyped]
+from drain3 import TemplateMiner
+from drain3.template_miner_config import TemplateMinerConfig
 from harness import Bench, ms
 
 MB = 1_000_000
-USERS = "ann bo chen dara emil fay gus hana ivo jun".split()
+USERS = ["ann", "bo", "chen", "dara", "emil", "fay", "gus", "hana", "ivo", "jun"]
 ROUTINE = [
     "INFO  [http-{t}] c.e.shop.Api - GET /api/orders/{n} completed with status 200 in {t} ms",
     "INFO  [http-{t}] c.e.shop.Session - Session {h} opened for user {u} from 10.0.{t}.{t}",

@@ -9,17 +9,18 @@ use rustc_hash::FxHashMap;
 /// Clears the bit in which the letter cases differ.
 const FOLD: u8 = 0x5f;
 const PAIRS: usize = 0x5f60;
-/// For each bucket, how many bytes at the end of its literals are looked at. None of them is shorter, but in the first.
+const SAMPLE: usize = u16::MAX as usize;
+/// For each bucket, how many bytes of each of its literals are looked for. None of them is shorter, but in the first.
 const WIDTHS: [usize; 8] = [3, 4, 5, 7, 9, 9, 9, 9];
 
 #[derive(Debug)]
 pub struct Prefilter {
     literals: Vec<Vec<u8>>,
     widths: [usize; 8],
-    /// Bit `bucket` of byte `distance` is set if no literal of the bucket has this pair that far from its end.
+    /// Bit `bucket` of byte `distance` is set if no literal of the bucket has this pair that far from the end of its part.
     table: Vec<u64>,
-    /// The literals by bucket and by their last bytes.
-    endings: FxHashMap<(usize, u64), Vec<usize>>,
+    /// By bucket and by the last bytes of their parts: the literals, and where in them the parts end.
+    endings: FxHashMap<(usize, u64), Vec<(usize, usize)>>,
 }
 
 fn pair(bytes: [u8; 2]) -> usize {
@@ -28,15 +29,38 @@ fn pair(bytes: [u8; 2]) -> usize {
 
 fn ending(text: &[u8], width: usize) -> u64 {
     let last = text.last_chunk().map_or_else(
-        || text.iter().fold(0, |last, byte| last << 8 | u64::from(*byte)),
+        || text.iter().fold(u64::from(b'\n'), |last, byte| last << 8 | u64::from(*byte)),
         |last| u64::from_be_bytes(*last),
     );
     last & u64::from_be_bytes([FOLD; 8]) & (u64::MAX >> (64 - 8 * width.min(8)))
 }
 
+/// The start of `literal` whose last `width` bytes are rarest.
+fn rare_part<'a>(literal: &'a [u8], width: usize, counts: &[u16]) -> &'a [u8] {
+    // Literals tend to share their start, such as a package's name, and to differ just before `Exception`.
+    let longest = literal.strip_suffix(b"exception").map_or(literal.len(), <[u8]>::len).max(width);
+    let commonness = |end: &usize| {
+        literal[end - width..*end]
+            .array_windows()
+            .map(|bytes| (u32::from(counts[pair(*bytes)]) + 1).pow(2).ilog2())
+            .sum::<u32>()
+    };
+    let ends = (width.max(2)..=longest).rev().filter(|_| !counts.is_empty());
+    &literal[..ends.min_by_key(commonness).unwrap_or(longest)]
+}
+
 impl Prefilter {
-    /// A short literal that starts with a line feed matches at the start of a line. Those of under four bytes slow it down.
+    /// A literal that starts with a line feed matches at the start of a line. Those of under four bytes slow it down.
     pub fn new(literals: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        Self::for_text(literals, "")
+    }
+
+    /// Finds the same, and sooner in text like `sample`: each literal is looked for by a part that is rare there.
+    pub fn for_text(literals: impl IntoIterator<Item = impl AsRef<[u8]>>, sample: &str) -> Self {
+        let mut counts = vec![0_u16; if sample.is_empty() { 0 } else { PAIRS }];
+        for bytes in sample.as_bytes().array_windows().take(SAMPLE) {
+            counts[pair(*bytes)] += 1;
+        }
         let literals: Vec<Vec<u8>> = literals.into_iter().map(|literal| literal.as_ref().to_vec()).collect();
         let mut widths = WIDTHS;
         widths[0] = literals.iter().map(Vec::len).fold(widths[0], usize::min).max(1);
@@ -44,16 +68,18 @@ impl Prefilter {
         let mut endings = FxHashMap::<_, Vec<_>>::default();
         let mut open = 0;
         for (index, literal) in literals.iter().enumerate().filter(|(_, literal)| !literal.is_empty()) {
-            let bucket = match widths[..5].iter().rposition(|&width| width <= literal.len()).unwrap_or(0) {
-                4 => 4 + (ending(literal, 2).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 62) as usize,
+            let class = widths[..5].iter().rposition(|&width| width <= literal.len()).unwrap_or(0);
+            let part = rare_part(literal, widths[class], &counts);
+            let bucket = match class {
+                4 => 4 + (ending(part, 2).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 62) as usize,
                 short => short,
             };
             let pairs = widths[bucket] - 1;
-            for (distance, bytes) in literal.windows(2).rev().take(pairs).enumerate() {
-                table[pair([bytes[0], bytes[1]])] &= !(1 << (8 * distance + bucket));
+            for (distance, bytes) in part.array_windows().rev().take(pairs).enumerate() {
+                table[pair(*bytes)] &= !(1 << (8 * distance + bucket));
             }
             open |= (pairs..8).fold(0, |open, distance| open | 1 << (8 * distance + bucket));
-            endings.entry((bucket, ending(literal, widths[bucket]))).or_default().push(index);
+            endings.entry((bucket, ending(part, widths[bucket]))).or_default().push((index, part.len()));
         }
         table.iter_mut().for_each(|entry| *entry &= !open);
         Self { literals, widths, table, endings }
@@ -68,14 +94,14 @@ impl Prefilter {
         hits
     }
 
-    /// The position of the last byte of each hit, in order.
+    /// The position of a byte of each hit, in order.
     pub(crate) fn positions(&self, text: &str) -> Vec<usize> {
         let mut positions = Vec::new();
         self.find(text.as_bytes(), |_, last| positions.push(last));
         positions
     }
 
-    /// Gives each hit's literal and the position of its last byte.
+    /// Gives each hit's literal and the position of one of its bytes.
     fn find(&self, text: &[u8], mut found: impl FnMut(usize, usize)) {
         let Some(table) = self.table.first_chunk::<PAIRS>() else { return };
         let padded =
@@ -107,21 +133,16 @@ impl Prefilter {
             let bit = buckets.trailing_zeros() as usize;
             buckets &= buckets - 1;
             let (last, bucket) = (start + bit / 8, bit % 8);
-            let Some(mut before) = text.get(..=last) else { return };
-            // A text starts a line.
-            let with_feed;
-            if last < 16 {
-                with_feed =
-                    std::array::from_fn::<u8, 17, _>(|at| before.get(at.wrapping_sub(1)).copied().unwrap_or(b'\n'));
-                before = &with_feed[..last + 2];
-            }
-            for &index in self.endings.get(&(bucket, ending(before, self.widths[bucket]))).into_iter().flatten() {
-                let literal = &self.literals[index];
-                if before
-                    .len()
-                    .checked_sub(literal.len())
-                    .is_some_and(|from| before[from..].eq_ignore_ascii_case(literal))
-                {
+            let Some(before) = text.get(..=last) else { return };
+            for &(index, end) in self.endings.get(&(bucket, ending(before, self.widths[bucket]))).into_iter().flatten()
+            {
+                let literal = &self.literals[index][..];
+                let (literal, from) = match (last + 1).checked_sub(end) {
+                    Some(from) => (literal, from),
+                    None if end == last + 2 && literal[0] == b'\n' => (&literal[1..], 0),
+                    None => continue,
+                };
+                if text.get(from..from + literal.len()).is_some_and(|here| here.eq_ignore_ascii_case(literal)) {
                     found(index, last);
                 }
             }
@@ -149,7 +170,9 @@ mod tests {
                 !literal.is_empty() && lower.rfind(&literal.to_lowercase()).is_some_and(|at| at + literal.len() > 1)
             };
             let expected: Vec<usize> = (0..literals.len()).filter(|&index| is_held(&literals[index])).collect();
-            assert_eq!(Prefilter::new(&literals).hits(&haystack), expected, "{literals:?} in {haystack:?}");
+            for prefilter in [Prefilter::new(&literals), Prefilter::for_text(&literals, &text(0..40))] {
+                assert_eq!(prefilter.hits(&haystack), expected, "{literals:?} in {haystack:?}");
+            }
         }
     }
 }
