@@ -111,3 +111,14 @@ fn jumbled_logs_never_break_the_spark_rules() {
         assert!(data(&rules, &log)["family"].is_string(), "{log}");
     }
 }
+
+#[test]
+fn of_very_many_runs_in_one_file_the_failed_one_is_kept() {
+    let rules = rules(&format!("{RULES}runs: {{starts: [doors opened]}}"));
+    let calm = "INFO doors opened\nINFO lights off\n".repeat(200);
+    let text = format!("{calm}INFO doors opened\nERROR kitchen closed: slipped on water\n{calm}");
+    let outcome =
+        diagnose(&rules, &Request { logs: vec![Source::Text { name: "log".into(), text }], ..Request::default() });
+    assert_eq!(outcome.data["rule"], "wet-floor");
+    assert_eq!(outcome.warnings, ["log holds more than 64 runs or processes; some of them were left out"]);
+}

@@ -1,10 +1,13 @@
 //! The steps from a failure back to its root.
 
+use rustc_hash::FxHashSet;
+
 use super::suspect::{Suspect, best};
 use super::timeline::{Failure, Fate};
 use crate::rules::format::{Mark, Role};
 
 const LONGEST_TRAIL: usize = 8;
+const MOST_FAILURES: usize = 128;
 
 pub struct Inquiry<'i, 'a> {
     pub order: &'i [String],
@@ -21,8 +24,11 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// The failure that says most, the latest among equals, and the best match in it.
     pub fn clearest(&self, failures: &[Failure<'a>]) -> (Option<Failure<'a>>, Option<Suspect<'a>>) {
-        let shown =
-            failures.iter().rev().map(|&failure| (failure, self.best(|suspect| suspect.is_in(failure.incident))));
+        let shown = failures
+            .iter()
+            .rev()
+            .take(MOST_FAILURES)
+            .map(|&failure| (failure, self.best(|suspect| suspect.is_in(failure.incident))));
         let clearest = shown.min_by_key(|(failure, suspect)| match suspect {
             Some(suspect) if suspect.rule.family.is_some() => (0, suspect.rule.role),
             None if !failure.incident.chain.is_empty() => (1, Role::Cause),
@@ -33,13 +39,23 @@ impl<'a> Inquiry<'_, 'a> {
 
     /// A summary may be cut short, and match only a broad rule, where another record of the same error is whole.
     pub fn sharpen(&self, shown: Suspect<'a>) -> Suspect<'a> {
+        if shown.rule.role != Role::Broad {
+            return shown;
+        }
         let is_same_error = |other: &&Suspect| {
             other.rule.id == shown.rule.id && other.fate == Fate::Live && other.gravity() >= Some(Mark::Lost)
         };
-        let records: Vec<_> = self.suspects.iter().filter(is_same_error).filter_map(|other| other.incident).collect();
-        let is_sharper =
-            |suspect: &Suspect| suspect.rule.role == Role::Cause && records.iter().any(|record| suspect.is_in(record));
-        self.best(is_sharper).filter(|_| shown.rule.role == Role::Broad).unwrap_or(shown)
+        let records: FxHashSet<_> = self
+            .suspects
+            .iter()
+            .filter(is_same_error)
+            .filter_map(|other| other.incident.map(std::ptr::from_ref))
+            .collect();
+        let is_sharper = |suspect: &Suspect| {
+            suspect.rule.role == Role::Cause
+                && suspect.incident.is_some_and(|own| records.contains(&std::ptr::from_ref(own)))
+        };
+        self.best(is_sharper).unwrap_or(shown)
     }
 
     /// For a failure with an exception that no rule knows: only a clear error in another record may stand for it.
@@ -75,7 +91,9 @@ impl<'a> Inquiry<'_, 'a> {
             // A symptom may outlast its cause's own work, as when a lost machine's files are needed later.
             let reach = if current.rule.role == Role::Symptom { Fate::Retried } else { Fate::Live };
             let is_new = |suspect: &Suspect| trail.iter().all(|known| known.rule.id != suspect.rule.id);
-            let is_final = current.rule.added && current.rule.role == Role::Cause;
+            // Past a link that names no family, a guess would replace a better one.
+            let is_dead_end = current.rule.family.is_none() && trail.iter().any(|known| known.rule.family.is_some());
+            let is_final = is_dead_end || (current.rule.added && current.rule.role == Role::Cause);
             next = self
                 .best(|suspect| !is_final && suspect.fate <= reach && is_new(suspect) && suspect.explains(&current));
         }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use metier_logs::Level;
+use rustc_hash::FxHashSet;
 
 use crate::read::stream::{Course, Incident, Moment, Stream};
 use crate::rules::format::Mark;
@@ -58,6 +59,8 @@ pub struct Timeline<'s> {
     has_succeeded: bool,
     is_stopping: bool,
     has_errors: bool,
+    /// Lost work that was redone.
+    redone: FxHashSet<u64>,
     has_live_failure: OnceCell<bool>,
 }
 
@@ -77,6 +80,11 @@ impl<'s> Timeline<'s> {
             has_succeeded: deciding().any(|stream| stream.course.succeeded.is_some()),
             is_stopping: deciding().any(|stream| stream.course.stopping.is_some()),
             has_errors: streams.iter().flat_map(|stream| &stream.incidents).any(is_error),
+            redone: streams
+                .iter()
+                .flat_map(|stream| &stream.retried)
+                .filter_map(|(key, done)| done.then_some(*key))
+                .collect(),
             has_live_failure: OnceCell::new(),
         }
     }
@@ -104,7 +112,7 @@ impl<'s> Timeline<'s> {
         let main_stops = self.main.and_then(|main| Some(Point { stream: main, at: main.course.stopping? }));
         let is_late = is_helper && self.ended_in_order() && main_stops.is_some_and(|stop| point.is_after(stop));
         let is_shutting_down = stream.course.stopping.is_some_and(|stopping| point.at.line > stopping.line);
-        let is_retried = |key| self.streams.iter().any(|stream| stream.retried.get(&key) == Some(&true));
+        let is_retried = |key| self.redone.contains(&key);
         let is_passed = stream.course.done.is_some_and(|done| done.line > point.at.line);
         match incident.gravity {
             Some(Mark::Fatal) if is_helper && went_on => Fate::Survived,

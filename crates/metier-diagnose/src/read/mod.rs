@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use metier_logs::{Chunk, LogFile, Source, TimeRange};
 
-use crate::rules::format::RuleFile;
+use crate::rules::format::{Mark, RuleFile};
 use crate::rules::index::Index;
 use crate::rules::pattern::{Captures, Line, find_any};
 use observe::{Cut, Piece};
@@ -21,6 +21,10 @@ use stream::Stream;
 /// Files that lie beside logs and quote them: code, notes and data.
 const DOCUMENTS: &[&str] =
     &["json", "yaml", "yml", "toml", "xml", "html", "md", "rst", "py", "ipynb", "scala", "java", "sql", "csv"];
+
+/// In one file: runs logged one after another, and the processes of a dump.
+const MOST_RESTARTS: usize = 64;
+const MOST_SECTIONS: usize = 5000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Content {
@@ -33,6 +37,7 @@ pub struct Reading {
     pub streams: Vec<Stream>,
     pub files: Vec<String>,
     pub warnings: Vec<String>,
+    first_of_file: usize,
 }
 
 pub fn read(
@@ -67,7 +72,7 @@ pub fn read(
         }
     })?;
     reading.streams.last_mut().into_iter().for_each(Stream::close);
-    reading.warnings = summary.warnings;
+    reading.warnings.extend(summary.warnings);
     if !range.is_everything() {
         reading.warnings.extend(summary.date_warnings);
     }
@@ -101,6 +106,7 @@ impl Reading {
         let (text, lower) = (&file.name, &file.name.to_ascii_lowercase());
         let identity =
             find_any(&rules.runs.paths, Line { text, lower }).map(|found| named(rules, found)).unwrap_or_default();
+        self.first_of_file = self.streams.len();
         self.push(Stream::new(file.name.as_str().into(), identity));
         self.files.push(file.name.clone());
     }
@@ -108,6 +114,22 @@ impl Reading {
     fn push(&mut self, stream: Stream) {
         self.streams.last_mut().into_iter().for_each(Stream::close);
         self.streams.push(stream);
+    }
+
+    /// Keeps at most `most` streams of the current file. The oldest with no trouble goes first, then one from the middle.
+    fn thin(&mut self, most: usize) {
+        let parts = &self.streams[self.first_of_file..];
+        if parts.len() > most {
+            let is_calm =
+                |stream: &Stream| stream.incidents.iter().all(|incident| incident.gravity <= Some(Mark::Suspect));
+            let gone = self
+                .streams
+                .remove(self.first_of_file + parts[..most / 2].iter().position(is_calm).unwrap_or(most / 2));
+            let warning = format!("{} holds more than {most} runs or processes; some of them were left out", gone.file);
+            if self.warnings.last() != Some(&warning) {
+                self.warnings.push(warning);
+            }
+        }
     }
 
     fn add(&mut self, rules: &RuleFile, piece: Piece) {
@@ -133,7 +155,11 @@ impl Reading {
                 Some(next)
             }
         };
-        next.into_iter().for_each(|next| self.push(next));
+        if let Some(next) = next {
+            let most = if next.origin.0.is_empty() { MOST_RESTARTS } else { MOST_SECTIONS };
+            self.push(next);
+            self.thin(most);
+        }
         if let Some(last) = self.streams.last_mut() {
             last.append(piece.stream);
         }

@@ -131,7 +131,7 @@ rules:
       - 'For input string: "60s"'
       - 'For input string: "24h"'
       - 'For input string: "30s"'
-      - 'plans.logical.* cannot be cast to *org.apache.spark.sql'
+      - 'ClassCastException: *plans.logical.* cannot be cast to *org.apache.spark.sql'
       - 'INCOMPATIBLE_DATASOURCE_REGISTER'
     fixes:
       - code: >-

@@ -11,7 +11,6 @@ rules:
       - 'due to a fetch failure'
       - 'Failed to get block(s) from'
       - 'Failed to fetch block shuffle_'
-      - 'Failed to fetch remote block'
       - 'ChunkFetchFailureException'
     fixes:
       - config: >-
