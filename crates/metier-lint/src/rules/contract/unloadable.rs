@@ -26,9 +26,15 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
             .split_once(": ")
             .filter(|_| problem.line.is_some())
             .map_or(&*problem.message, |(_, cause)| cause);
-        let finding = match subject.source(&name).zip(problem.line) {
-            Some((source, line)) => Finding::at(source, source.line(line), message),
-            None => Finding::in_file(&name, message),
+        let finding = match (subject.source(&name), problem.line) {
+            (Some(source), Some(line)) => Finding::at(source, source.line(line), message),
+            // A fault between flows has no line, but names its action and its step.
+            (Some(source), None) => Finding::at(
+                source,
+                source.locate(&message.split('`').skip(1).step_by(2).take(2).collect::<Vec<_>>()),
+                message,
+            ),
+            (None, _) => Finding::in_file(&name, message),
         };
         found.push(
             finding.lowered_if(problem.kind == ProblemKind::Flawed && name.starts_with("agents/"), Level::Warning),

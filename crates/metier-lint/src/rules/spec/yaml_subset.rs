@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     level: Level::Strict,
     summary: "`[a, b]`, `{a: b}`, anchors, tags, a tab outside quotes, or sibling mappings that are indented differently.",
     why: "They are valid YAML, but the reference validator reads only a subset of it.",
-    remedy: "Write lists and mappings one item a line, indented alike, and put text such as `[file]` in quotes.",
+    remedy: "Write lists and mappings one item a line, indented alike with spaces, and put text such as `[file]` in quotes.",
     check: Check::Skill(check),
 };
 
