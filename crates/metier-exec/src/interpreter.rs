@@ -9,6 +9,7 @@ use metier_sandbox::Toolchain;
 
 use crate::deps;
 
+const MAX_ARGUMENT_BYTES: u64 = 100_000;
 const BY_ENDING: [(&str, &str); 10] = [
     ("py", "python3"),
     ("sh", "bash"),
@@ -41,6 +42,30 @@ pub(crate) fn command(
     };
     let args = flags.into_iter().map(OsString::from).chain([file.into()]).chain(rest);
     Ok((installed(&interpreter, toolchain)?, args.collect()))
+}
+
+/// A shell takes the line ends and the byte order mark of Windows for parts of commands, so it gets the text without.
+pub(crate) fn mend_line_ends(program: &Path, args: &mut Vec<OsString>, skill_dir: &Path) -> io::Result<()> {
+    let is_shell = ["sh", "bash", "dash", "zsh"].iter().any(|shell| program.ends_with(shell));
+    let first =
+        args.iter().position(|arg| arg == "-c" || !arg.as_encoded_bytes().starts_with(b"-")).filter(|_| is_shell);
+    let Some(at) = first else { return Ok(()) };
+    let is_own = |real: &PathBuf| skill_dir.canonicalize().is_ok_and(|dir| real.starts_with(dir));
+    let script = skill_dir.join(&args[at]).canonicalize().ok().filter(is_own);
+    let bytes =
+        script.and_then(|script| metier_text::file::read_bytes(&script, MAX_ARGUMENT_BYTES).ok()).unwrap_or_default();
+    let first_line = bytes.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    if !first_line.ends_with(b"\r") && !first_line.starts_with("\u{feff}".as_bytes()) {
+        return Ok(());
+    }
+    let text = metier_text::decode(&bytes).replace("\r\n", "\n");
+    if text.contains("BASH_SOURCE") {
+        return Err(io::Error::other(
+            "the script was saved for Windows; save it with LF line ends and no byte order mark",
+        ));
+    }
+    args.splice(at..at, ["-c".into(), text.into()]);
+    Ok(())
 }
 
 fn installed(name: &str, toolchain: &mut Toolchain) -> io::Result<PathBuf> {

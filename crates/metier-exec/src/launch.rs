@@ -134,6 +134,7 @@ impl Launch<'_> {
         let python = deps::python(&mut toolchain);
         toolchain.add("node");
         (job.program, job.args) = interpreter::command(&self.skill.dir, words, &mut toolchain)?;
+        interpreter::mend_line_ends(&job.program, &mut job.args, &self.skill.dir)?;
         job.shared_memory = true;
         set(job, "PATH", toolchain.path());
         job.read.extend(toolchain.read);

@@ -6,14 +6,20 @@ use serde_json::{Map, Value};
 use super::repair::plain;
 use crate::schema;
 
-/// A name given twice makes a list. A word with no name goes to the name before it, or to the first parameter.
+/// A name given twice makes a list. A word with no name goes to the name before it, or to the first parameter;
+/// where that is no list and has its value, to the next one that takes a path.
 pub fn params_from_words(action: &Action, words: &[String]) -> Result<Map<String, Value>, String> {
     let mut given: Vec<(&str, Vec<&str>)> = Vec::new();
     let mut current = action.parameters().next().map(|(name, _)| name.as_str());
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'));
     for word in words {
         let named = word.split_once('=').filter(|(name, _)| is_name(name));
-        current = named.map(|(name, _)| name).or(current);
+        let is_given = |name: &str| given.iter().any(|(known, _)| *known == name);
+        let is_full = current.is_some_and(|name| is_given(name) && action.input["properties"][name]["type"] != "array");
+        let mut open =
+            action.parameters().filter(|(name, schema)| !is_given(name) && schema::holds_paths(&action.input, schema));
+        let next = open.next().filter(|_| is_full).map(|(name, _)| name.as_str());
+        current = named.map(|(name, _)| name).or(next).or(current);
         let name = current.ok_or_else(|| format!("`{word}` has no name; write NAME=VALUE"))?;
         let text = named.map_or(word.as_str(), |(_, text)| text);
         match given.iter_mut().find(|(known, _)| *known == name) {

@@ -103,6 +103,7 @@ fn typed_paths_arrive_absolute_and_readable() {
     let url = format!("file=file://{}", home.path("open/a%20b.txt").display());
     let args = ["lab:paths", &url, "either=open/link.txt", r#"nested=[{"k": "secret.txt"}]"#];
     assert_eq!(data(&home, &args), json!({"file": "open", "either": "secret", "nested": [{"k": "secret"}]}));
+    assert_eq!(data(&home, &["lab:paths", "secret.txt", "open/a b.txt"]), json!({"file": "secret", "either": "open"}));
     assert_eq!(data(&home, &["lab:paths", "either=auto"]), json!({"either": "auto"}));
     assert_eq!(data(&home, &["lab:paths", "either=[1]"]), json!({"either": [1]}));
     assert_eq!(home.run_with_input(&["run", "lab:paths", "file=-", "--json"], "piped").json()["data"]["file"], "piped");

@@ -22,6 +22,14 @@ fn a_script_is_found_and_runs_with_no_run_bit() {
 }
 
 #[test]
+fn scripts_saved_on_windows_run_the_same() {
+    let shell = "\u{feff}#!/bin/sh -e\r\nset -u\r\necho \"${0##*/} $1\"\r\n";
+    let home = lab(&[("a.sh", shell), ("b.py", "\u{feff}#!/usr/bin/env python\r\nprint('好')\r\n")]);
+    assert_eq!(data(&home, &["lab", "--", "a.sh", "x"]), "a.sh x");
+    assert_eq!(data(&home, &["lab", "--", "b.py"]), "好");
+}
+
+#[test]
 fn what_it_writes_goes_where_the_user_said_and_overwrites_nothing() {
     let home = lab(&[("scripts/upper.py", UPPER), ("assets/own.txt", "own")]);
     let input = home.write("in/a.txt", "text");
