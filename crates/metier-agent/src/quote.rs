@@ -75,6 +75,20 @@ pub fn defuse_json(value: &Value) -> Value {
     }
 }
 
+fn harmless_text(value: &Value) -> String {
+    if let Value::String(text) = value {
+        return defuse(text);
+    }
+    // Mostly there is nothing to change, which one search through it all shows.
+    let texts = metier_journal::texts_of(value);
+    if defuse(&texts) == texts {
+        return serde_json::to_string(value).unwrap_or_default();
+    }
+    let mut defused = defuse_json(value);
+    metier_journal::mask_json(&mut defused);
+    defused.to_string()
+}
+
 pub(crate) fn attribute(value: &str) -> String {
     metier_text::shorten(&clean(value), 300)
         .replace('"', "&quot;")
@@ -113,18 +127,14 @@ impl Data {
             attributes += &format!(r#" confidence="{}""#, attribute(&defuse(confidence.to_string().trim_matches('"'))));
         }
         let files: Vec<_> = execution.files.iter().map(|file| file.to_string_lossy()).collect();
-        // The data comes last, as it is what may be cut.
-        let mut fields = serde_json::json!({
+        let short = serde_json::json!({
             "message": outcome.message, "suggestion": outcome.suggestion, "warnings": outcome.warnings,
-            "sources": outcome.sources, "produced_files": files, "data": outcome.data,
+            "sources": outcome.sources, "produced_files": files,
         });
-        let texts = metier_journal::texts_of(&fields);
-        if defuse(&texts) != texts {
-            fields = defuse_json(&fields);
-            metier_journal::mask_json(&mut fields);
-        }
-        let lines = fields.as_object().into_iter().flatten().filter_map(|(name, value)| {
-            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let short = short.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value));
+        // The data comes last, as it is what may be cut.
+        let lines = short.chain([("data", &outcome.data)]).filter_map(|(name, value)| {
+            let text = harmless_text(value);
             (!["", "[]", "{}", "null"].contains(&text.as_str())).then(|| format!("{name}: {text}"))
         });
         Self { tag: "data".into(), attributes, text: lines.collect::<Vec<_>>().join("\n") }

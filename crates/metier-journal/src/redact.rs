@@ -85,7 +85,7 @@ fn redact_text(text: &mut String) {
 
 fn redact_value(value: &mut Value) {
     mask_json(value);
-    let text = value.to_string();
+    let text = serde_json::to_string(value).unwrap_or_default();
     if text.len() > MAX_VALUE_BYTES {
         let hash = format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()));
         *value = json!({"cut": &text[..text.floor_char_boundary(KEPT_BYTES)], "bytes": text.len(), "hash": hash});
