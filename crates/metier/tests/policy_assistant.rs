@@ -63,7 +63,7 @@ fn with_a_model_the_changes_are_summarized() {
     let ran =
         Ran::of(home.command(&["run", "--skills", EXAMPLE, "policy-assistant", &request, &corpus]).envs(model.env()));
     has(&ran.exits(0).stdout, &["$286", "## Summary\n\nHotel limits rose."]);
-    has(&model.requests()[0].text(), &["New York, Staff Limit: $260 → $286"]);
+    has(&model.requests()[0].text(), &["New York, Staff Limit: was $260, is now $286"]);
 }
 
 #[test]

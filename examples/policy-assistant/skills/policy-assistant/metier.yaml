@@ -46,7 +46,8 @@ actions:
             {% for policy in compared.data %}
             {{ policy.old.file }} → {{ policy.new.file }}
             {% for it in policy.changes + policy.text_changes %}
-            - {{ it.kind }}: {{ it.text or it.key | items | map("last") | join(", ") }} {{ it.field or "" }}: {{ (it.written or it).old | cell }} → {{ (it.written or it).new | cell }}
+            {% set shown = it.written or it %}
+            - {{ it.text or it.key | items | map("last") | join(", ") }} {{ it.field or "" }}: was {{ shown.old | cell or "absent" }}, is now {{ shown.new | cell or "absent" }}
             {% endfor %}
             {% endfor %}
       - return:
