@@ -12,6 +12,9 @@ use crate::router::Core;
 use crate::weights::{self, Fit, Model};
 use crate::{Signal, Stop, vocabulary};
 
+/// In UTF-8. Most descriptions that are not ASCII only have dashes and quotation marks, which come before.
+const FIRST_CJK_BYTE: u8 = 0xe3;
+
 /// One skill weighed against one query.
 #[derive(Clone, Debug)]
 pub(crate) struct Assessment {
@@ -51,6 +54,9 @@ impl Core {
 
         let bonus = weights::bonus(is_named, keywords.len(), content.len());
         let mut log_odds = Model::of(fit.similarity.is_some()).log_odds(&fit, self.index.len()) + bonus;
+        if content.is_empty() && !is_named && evidence.knows_material() {
+            log_odds -= weights::OTHER_MATERIAL;
+        }
         let has_keyword = !keywords.is_empty() && weights::keyword_decides(query.mass, self.index.len());
         if is_named || has_keyword || !content.is_empty() {
             log_odds = weights::triggered(log_odds, content.len());
@@ -86,7 +92,8 @@ impl Core {
         };
         let Skill { description, triggers, .. } = self.skill(position);
         let has_examples = triggers.examples.len() >= weights::MANY_EXAMPLES;
-        let has_chinese = !description.is_ascii() && description.contains(is_cjk);
+        let has_chinese =
+            description.bytes().max().is_some_and(|byte| byte >= FIRST_CJK_BYTE) && description.contains(is_cjk);
         let speaks_it = query.language.pick(!has_chinese || Language::of(description) == Language::En, has_chinese);
         let share = |fields| unknown_share(query, counts, fields) * if speaks_it { 1.0 } else { weights::FOREIGN };
         Fit {
@@ -105,7 +112,7 @@ impl Core {
 fn unknown_share(query: &Query, counts: &[[u8; FIELDS]], fields: usize) -> f32 {
     let mut is_known = vec![false; query.text.len()];
     for (term, counts) in query.terms.iter().zip(counts) {
-        let is_telling = matches!(term.kind, Kind::Word | Kind::Meaning) && !vocabulary::is_filler(term.term);
+        let is_telling = matches!(term.kind, Kind::Word | Kind::Meaning) && !term.is_filler;
         if is_telling && counts[..fields].iter().any(|&count| count > 0) {
             is_known[term.span.clone()].fill(true);
         }

@@ -60,3 +60,14 @@ fn word_at<'a>(text: &'a str, library: &Library) -> Option<&'a str> {
     let word = if narrow.is_empty() || library.get(wide).is_some() { wide } else { narrow };
     (!word.is_empty() && !text[word.len()..].starts_with('/')).then_some(word)
 }
+
+/// Skills whose name the request spells out. A plain word counts only as "/word" or "word skill".
+pub(crate) fn named(text: &str, library: &Library) -> Vec<usize> {
+    let is_apart = |c: char| !c.is_ascii_alphanumeric() && !"-_/.".contains(c);
+    let words: Vec<&str> = text.split(is_apart).filter(|word| !word.is_empty()).collect();
+    let names = words.iter().enumerate().filter(|&(place, word)| {
+        let is_skill = |next: &&str| next.trim_end_matches('.').eq_ignore_ascii_case("skill");
+        word.contains(['-', '_']) || word.starts_with('/') || words.get(place + 1).is_some_and(is_skill)
+    });
+    names.filter_map(|(_, name)| library.position(name.trim_start_matches('/').trim_end_matches('.'))).collect()
+}

@@ -115,6 +115,7 @@ impl Patterns {
             });
             found.extend(signal.iter().flat_map(|signal| skills.iter().map(|&skill| (skill, signal.clone()))));
         }
+        found.sort_by_key(|&(skill, _)| skill);
         found
     }
 }

@@ -72,10 +72,11 @@ impl Router {
 
     /// Adds the skill for each part of the request that those chosen don't cover.
     fn add_parts(&self, query: &Query, all: &[Assessment], choices: &mut Vec<Choice>) {
-        let positions: Vec<usize> = all.iter().filter(|it| it.held_back.is_none()).map(|it| it.position).collect();
+        let open = all.iter().filter(|it| it.held_back.is_none() && it.is_related);
+        let positions: Vec<usize> = open.map(|it| it.position).collect();
         let was_empty = choices.is_empty();
         for text in wording::parts(query.own_words()) {
-            let assessed = self.core.assess(&Query::new(text, &[], &self.core.index), &Evidence::default(), &positions);
+            let assessed = self.core.assess(&Query::new(text, &[], &self.core), &Evidence::default(), &positions);
             let Some(best) = assessed.iter().find(|it| self.may_fire(it)) else { continue };
             let covers = |it: &Assessment| {
                 let is_chosen = choices.iter().any(|choice| all[choice.place].position == it.position);

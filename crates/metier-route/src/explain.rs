@@ -5,7 +5,7 @@ use crate::features::Kind;
 use crate::profile::{BODY, NEGATIVE};
 use crate::query::Query;
 use crate::router::Core;
-use crate::{Candidate, Signal, vocabulary};
+use crate::{Candidate, Signal};
 
 const FIELD_NAMES: [&str; NEGATIVE] = ["name", "description", "examples", "body"];
 const WORDS_SHOWN: usize = 6;
@@ -18,7 +18,7 @@ impl Core {
         let mut shown: Vec<String> = Vec::new();
         for (field, name) in FIELD_NAMES.into_iter().enumerate() {
             let found = query.terms.iter().zip(counts).filter(|(_, it)| it.iter().position(|&n| n > 0) == Some(field));
-            let telling = found.filter(|(term, _)| !vocabulary::is_filler(term.term));
+            let telling = found.filter(|(term, _)| !term.is_filler);
             let weighted = telling.map(|(term, counts)| (term, term.weight * self.scorer.presence(*position, *counts)));
             let mut words = query.words(weighted, WORDS_SHOWN);
             words.retain(|word| !shown.contains(word));
@@ -35,7 +35,7 @@ impl Core {
         let known: Vec<_> = known.map(|(term, _)| &term.span).collect();
         let missing = terms().map(|(term, _)| term).filter(|term| {
             let is_known = known.iter().any(|span| span.start < term.span.end && term.span.start < span.end);
-            term.is_own && term.kind == Kind::Word && !is_known && !vocabulary::is_filler(term.term)
+            term.is_own && term.kind == Kind::Word && !is_known && !term.is_filler
         });
         query.words(missing.map(|term| (term, term.weight)), limit)
     }

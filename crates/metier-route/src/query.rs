@@ -2,24 +2,28 @@
 
 use std::ops::Range;
 
-use metier_search::{Index, Term, Token};
+use metier_search::{Term, Token};
 use metier_text::Language;
 use rustc_hash::FxHashMap;
 
 use crate::features::{Feature, Kind, features, translated};
-use crate::profile::FIELDS;
-use crate::{vocabulary, weights, wording};
+use crate::router::Core;
+use crate::{call, vocabulary, weights, wording};
 
 #[derive(Clone, Debug)]
 pub(crate) struct QueryTerm {
     pub term: Term,
     pub kind: Kind,
     pub weight: f32,
+    /// How many skills have it.
+    pub skills: usize,
     /// Where it first stands in [`Query::text`].
     pub span: Range<usize>,
     /// Whether the user wrote it as a word of a sentence. Only those can count against a skill.
     pub is_own: bool,
     pub is_proper_name: bool,
+    /// A word such as "please", which is no reason and whose absence is none.
+    pub is_filler: bool,
 }
 
 #[derive(Debug)]
@@ -32,13 +36,16 @@ pub(crate) struct Query {
     pub terms: Vec<QueryTerm>,
     /// The words and characters of the user's own words.
     pub units: Vec<Token>,
+    /// The positions of the skills that it names.
+    pub named: Vec<usize>,
     pub denied: Vec<(Term, Range<usize>)>,
     /// The weight of all that the request says.
     pub mass: f32,
 }
 
 impl Query {
-    pub fn new(text: &str, attached: &[String], index: &Index<FIELDS>) -> Self {
+    pub fn new(text: &str, attached: &[String], core: &Core) -> Self {
+        let index = &core.index;
         let (own, pasted) = wording::own_and_pasted(text);
         let text = format!("{own}{}\n{pasted}", attached.join("\n"));
         let pasted_from = text.len() - pasted.len();
@@ -67,13 +74,24 @@ impl Query {
             let is_whole =
                 || units.binary_search_by_key(&(span.start, span.end), |it| (it.span.start, it.span.end)).is_ok();
             let is_proper_name = is_own && kind == Kind::Word && wording::is_proper_name(&text, &span) && is_whole();
+            let commonness = feature.commonness();
+            let is_filler = commonness < weights::FILLER;
             let mut add = |term: Term, weight: f32| {
-                let weight =
-                    weight * share * feature.commonness() * weights::rarity(index.frequency(term), index.len());
+                let skills = index.frequency(term);
+                let weight = weight * share * commonness * weights::rarity(skills, index.len());
                 let place = *places.entry(term).or_insert(terms.len());
                 match terms.get_mut(place) {
                     Some(known) => (known.weight, known.is_own) = (known.weight.max(weight), known.is_own || is_own),
-                    None => terms.push(QueryTerm { term, kind, weight, span: span.clone(), is_own, is_proper_name }),
+                    None => terms.push(QueryTerm {
+                        term,
+                        kind,
+                        weight,
+                        skills,
+                        span: span.clone(),
+                        is_own,
+                        is_proper_name,
+                        is_filler,
+                    }),
                 }
             };
             match kind {
@@ -93,6 +111,7 @@ impl Query {
         Self {
             text,
             own_bytes: own.len(),
+            named: call::named(&own, &core.library),
             letters: letters(&own),
             language: Language::of(&own),
             terms,

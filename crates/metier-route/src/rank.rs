@@ -11,16 +11,25 @@ use crate::{Signal, profile};
 
 /// How many skills that only a trigger points at are looked at: the best by their words.
 const MAX_TRIGGERED: usize = 16;
+/// How many entries of the index are read to find candidates.
+const MIN_POSTINGS: usize = 4000;
+const POSTINGS_A_SKILL: usize = 4;
 
 /// What is known of a request beside its words.
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {
     /// Empty with no embeddings.
     pub similarities: Vec<Option<f32>>,
+    /// Sorted by skill.
     pub content: Vec<(usize, Signal)>,
 }
 
 impl Evidence {
+    /// Whether several `content` patterns of some skill match, which tells what kind of material it is.
+    pub fn knows_material(&self) -> bool {
+        self.content.windows(2).any(|pair| pair[0].0 == pair[1].0)
+    }
+
     pub fn similarity(&self, position: usize) -> Option<f32> {
         self.similarities.get(position).copied().flatten()
     }
@@ -39,7 +48,13 @@ impl Core {
         count: usize,
         wanted: impl Fn(usize) -> bool,
     ) -> Vec<usize> {
-        let mut scores = self.index.sums(&self.scorer, query.terms.iter().map(|term| (term.term, term.weight)));
+        // The commonest terms cost the most and decide the least. They count again for the skills that are found.
+        let mut terms: Vec<_> = query.terms.iter().filter(|term| term.skills > 0).collect();
+        terms.sort_by_key(|term| term.skills);
+        let mut left = MIN_POSTINGS + POSTINGS_A_SKILL * self.index.len();
+        let affordable =
+            terms.iter().take_while(|term| left.checked_sub(term.skills).map(|rest| left = rest).is_some());
+        let mut scores = self.index.sums(&self.scorer, affordable.map(|term| (term.term, term.weight)));
         let offsets = [false, true].map(|semantic| Model::of(semantic).for_library(self.index.len()));
         for (position, score) in scores.iter_mut().enumerate() {
             let similarity = evidence.similarity(position);
@@ -60,7 +75,7 @@ impl Core {
         let units: Vec<Term> = query.units.iter().map(|unit| unit.term).collect();
         let starts = units.chunks(1).chain(units.windows(2)).filter_map(profile::keyword_term);
         let mut triggered: Vec<usize> = starts.flat_map(|term| self.index.documents(term)).collect();
-        triggered.extend(evidence.content.iter().map(|&(position, _)| position).chain(self.named(query)));
+        triggered.extend(evidence.content.iter().map(|&(position, _)| position).chain(query.named.iter().copied()));
         triggered.sort_unstable_by(|&a, &b| scores[b].total_cmp(&scores[a]).then(a.cmp(&b)));
         triggered.dedup();
         triggered.retain(|position| wanted(*position) && !found.contains(position));
@@ -68,28 +83,14 @@ impl Core {
         found
     }
 
-    /// Skills whose name the request spells out. A plain word counts only as "/word" or "word skill".
-    fn named(&self, query: &Query) -> Vec<usize> {
-        let is_apart = |c: char| !c.is_ascii_alphanumeric() && !"-_/.".contains(c);
-        let words: Vec<&str> = query.own_words().split(is_apart).filter(|word| !word.is_empty()).collect();
-        let names = words.iter().enumerate().filter(|&(place, word)| {
-            let is_skill = |next: &&str| next.trim_end_matches('.').eq_ignore_ascii_case("skill");
-            word.contains(['-', '_']) || word.starts_with('/') || words.get(place + 1).is_some_and(is_skill)
-        });
-        names
-            .filter_map(|(_, name)| self.library.position(name.trim_start_matches('/').trim_end_matches('.')))
-            .collect()
-    }
-
     /// The skills at `positions`, the best first.
     pub fn assess(&self, query: &Query, evidence: &Evidence, positions: &[usize]) -> Vec<Assessment> {
-        let mut counts = vec![Vec::with_capacity(query.terms.len()); positions.len()];
-        for term in &query.terms {
-            counts.iter_mut().zip(self.index.counts(term.term, positions)).for_each(|(all, these)| all.push(these));
+        let mut counts = vec![vec![[0; profile::FIELDS]; query.terms.len()]; positions.len()];
+        for (place, term) in query.terms.iter().enumerate().filter(|(_, term)| term.skills > 0) {
+            counts.iter_mut().zip(self.index.counts(term.term, positions)).for_each(|(all, these)| all[place] = these);
         }
-        let named = self.named(query);
         let assess =
-            |(&position, counts)| self.assess_one(query, evidence, position, counts, named.contains(&position));
+            |(&position, counts)| self.assess_one(query, evidence, position, counts, query.named.contains(&position));
         let mut all: Vec<Assessment> = positions.iter().zip(counts).map(assess).collect();
         all.sort_by(|a, b| b.is_related.cmp(&a.is_related).then(b.log_odds.total_cmp(&a.log_odds)));
         all

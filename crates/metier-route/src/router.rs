@@ -82,7 +82,7 @@ impl Router {
 
     /// Up to `limit` skills that have something to do with `query`, the best first, whatever the threshold.
     pub fn search(&self, query: &str, limit: usize) -> Vec<Candidate> {
-        let query = Query::new(query, &[], &self.core.index);
+        let query = Query::new(query, &[], &self.core);
         let evidence = Evidence { similarities: self.similarities(&query), content: Vec::new() };
         let is_offered = |position| self.is_offered(self.core.skill(position));
         let positions = self.core.candidates(&query, &evidence, limit, is_offered);
@@ -109,7 +109,7 @@ impl Router {
         let core = &*self.core;
         let Calls { names: called, action, rest: text, mut warnings } = Calls::of(&request.text, &core.library);
         let samples = Samples::of(request);
-        let query = Query::new(&text, &samples.words, &core.index);
+        let query = Query::new(&text, &samples.words, core);
         let evidence = Evidence {
             similarities: if called.is_empty() { self.similarities(&query) } else { Vec::new() },
             content: core.patterns.find(&samples, &core.library, &mut warnings),

@@ -51,11 +51,6 @@ pub(crate) fn weight(term: Term) -> f32 {
     WEIGHTS.get(&term).copied().unwrap_or(1.0)
 }
 
-/// Whether it is a word such as "please", which is not worth showing as a reason.
-pub(crate) fn is_filler(term: Term) -> bool {
-    weight(term) < 0.25
-}
-
 /// The longest entry of the glossary that `units` start with: how many units it has, and its meanings.
 pub(crate) fn meanings(units: impl Iterator<Item = Term>) -> Option<(usize, &'static [u16])> {
     let starts = units.scan(None, |start: &mut Option<Term>, next| {

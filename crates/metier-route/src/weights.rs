@@ -15,6 +15,7 @@ pub(crate) const CHARACTER: f32 = 0.18;
 pub(crate) const SYNONYM: f32 = 0.5;
 pub(crate) const TRANSLATION: f32 = 1.0;
 pub(crate) const ATTACHED: f32 = 0.6;
+pub(crate) const FILLER: f32 = 0.25;
 pub(crate) const PASTED: f32 = 0.5;
 pub(crate) const PASTED_WORDS: f32 = 15.0;
 /// A longer request is scaled down to this weight, or chance alone would make some skill fire.
@@ -137,6 +138,8 @@ pub(crate) fn vetoed(log_odds: f32) -> f32 {
     (log_odds - 1.0).min(-5.0 + log_odds.min(20.0) / 100.0)
 }
 
+/// What a skill loses where the attached material is plainly another's.
+pub(crate) const OTHER_MATERIAL: f32 = 3.0;
 /// What a negative clause takes away where it fits in part, for each unit of its strength.
 pub(crate) const NEGATIVE: f32 = 12.0;
 /// Skills this close are tied, and `priority` decides.

@@ -17,6 +17,8 @@ const JOINTS: &str = " then | also | plus |Then |Also |然后|并且|，并|，�
 /// In a longer request most sentences are background, not jobs.
 const SENTENCE_ENDS: &str = ". |? |; |\n|。|？|；";
 const SHORT_BYTES: usize = 160;
+/// A longer request is one job with many details.
+const LONG_BYTES: usize = 320;
 const MAX_PARTS: usize = 6;
 
 /// The user's own words, and the logs, traces and code pasted among them.
@@ -72,6 +74,12 @@ pub(crate) fn is_proper_name(text: &str, span: &Range<usize>) -> bool {
 
 /// Products that the request says it is not about, as in "no Spark here", unless it also speaks of them elsewhere.
 pub(crate) fn denied(text: &str, units: &[Token]) -> Vec<(Term, Range<usize>)> {
+    let is_denial = |unit: &Token| {
+        let word = &text[unit.span.clone()];
+        ["no", "not", "without", "t", "rather", "instead", "不", "没", "非"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(word))
+    };
     let follows = |unit: &Token, words: &str| {
         let before = text[..unit.span.start].trim_end_matches(' ').as_bytes();
         words.split('|').any(|word| {
@@ -88,7 +96,9 @@ pub(crate) fn denied(text: &str, units: &[Token]) -> Vec<(Term, Range<usize>)> {
         if vocabulary::is_ordinary(unit.term) && !text[unit.span.clone()].contains(char::is_uppercase) {
             continue;
         }
-        if follows(unit, DENIALS) || last.is_some_and(|last| last + 2 == place) && follows(unit, "or|nor|或") {
+        let is_near = units[place.saturating_sub(3)..place].iter().any(is_denial);
+        if is_near && follows(unit, DENIALS) || last.is_some_and(|last| last + 2 == place) && follows(unit, "or|nor|或")
+        {
             denied.push((unit.term, unit.span.clone()));
             last = Some(place);
         } else {
@@ -101,6 +111,9 @@ pub(crate) fn denied(text: &str, units: &[Token]) -> Vec<(Term, Range<usize>)> {
 
 /// The things that a request asks for one after the other. Empty where there is one, or too many to be separate jobs.
 pub(crate) fn parts(text: &str) -> Vec<&str> {
+    if text.len() > LONG_BYTES {
+        return Vec::new();
+    }
     let (mut parts, mut start) = (Vec::new(), 0);
     for (at, and) in text.match_indices(" and ") {
         // "Q1 and Q2" and "the old and the new" are one job.

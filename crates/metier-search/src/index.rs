@@ -84,19 +84,17 @@ impl<const N: usize> Index<N> {
     /// How often `term` stands in each field of each of `documents`.
     pub fn counts(&self, term: Term, documents: &[usize]) -> impl Iterator<Item = [u8; N]> {
         let bytes = self.posting_bytes(term);
-        let at = move |place: usize| Self::posting(&bytes[place * Self::POSTING_BYTES..]);
+        let at = move |place: usize| &bytes[place * Self::POSTING_BYTES..][..Self::POSTING_BYTES];
+        let number = move |place: usize| at(place).first_chunk().map_or(0, |it| u32::from_le_bytes(*it) as usize);
         documents.iter().map(move |&document| {
-            let mut range = 0..bytes.len() / Self::POSTING_BYTES;
-            while !range.is_empty() {
-                let middle = range.start.midpoint(range.end);
-                let (found, counts) = at(middle);
-                match (found as usize).cmp(&document) {
-                    std::cmp::Ordering::Less => range.start = middle + 1,
-                    std::cmp::Ordering::Greater => range.end = middle,
-                    std::cmp::Ordering::Equal => return counts,
-                }
+            // A binary search with no branch to mispredict.
+            let (mut first, mut size) = (0, bytes.len() / Self::POSTING_BYTES);
+            while size > 1 {
+                let middle = first + size / 2;
+                first = std::hint::select_unpredictable(number(middle) <= document, middle, first);
+                size -= size / 2;
             }
-            [0; N]
+            if size == 1 && number(first) == document { Self::posting(at(first)).1 } else { [0; N] }
         })
     }
 
@@ -110,13 +108,26 @@ impl<const N: usize> Index<N> {
         lengths.as_chunks::<N>().0.iter().map(|fields| fields.map(u32::from_le_bytes))
     }
 
+    #[inline]
     fn posting(bytes: &[u8]) -> Posting<N> {
         (u32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]), std::array::from_fn(|field| bytes[4 + field]))
     }
 
     fn posting_bytes(&self, term: Term) -> &[u8] {
-        let found = self.terms().binary_search_by_key(&term.0, |bytes| u64::from_le_bytes(*bytes));
-        found.map_or(&[], |place| self.posting_bytes_at(place))
+        // Hashes are spread evenly, so a term's value says roughly where it stands.
+        let terms = self.terms();
+        let value = |place: usize| u64::from_le_bytes(terms[place]);
+        let stride = |distance: u64| ((u128::from(distance) * terms.len() as u128) >> 64) as usize;
+        let Some(last) = terms.len().checked_sub(1) else { return &[] };
+        let mut place = stride(term.0);
+        for _ in 0..3 {
+            let step = stride(value(place).abs_diff(term.0));
+            place = if value(place) < term.0 { (place + step).min(last) } else { place.saturating_sub(step) };
+        }
+        let near = place.saturating_sub(8)..=last.min(place + 8);
+        let range = if (value(*near.start())..=value(*near.end())).contains(&term.0) { near } else { 0..=last };
+        let found = terms[range.clone()].binary_search_by_key(&term.0, |bytes| u64::from_le_bytes(*bytes));
+        found.map_or(&[], |place| self.posting_bytes_at(range.start() + place))
     }
 
     fn posting_bytes_at(&self, place: usize) -> &[u8] {
