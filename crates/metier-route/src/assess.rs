@@ -54,8 +54,9 @@ impl Core {
 
         let bonus = weights::bonus(is_named, keywords.len(), content.len());
         let mut log_odds = Model::of(fit.similarity.is_some()).log_odds(&fit, self.index.len()) + bonus;
-        if content.is_empty() && !is_named && evidence.knows_material() {
-            log_odds -= weights::OTHER_MATERIAL;
+        if content.is_empty() && !is_named {
+            let tried = if evidence.has_files { skill.triggers.content.len() } else { 0 };
+            log_odds -= weights::other_material(evidence.knows_material(), tried);
         }
         let has_keyword = !keywords.is_empty() && weights::keyword_decides(query.mass, self.index.len());
         if is_named || has_keyword || !content.is_empty() {
@@ -117,8 +118,9 @@ fn unknown_share(query: &Query, counts: &[[u8; FIELDS]], fields: usize) -> f32 {
             is_known[term.span.clone()].fill(true);
         }
     }
-    let words =
-        || query.terms.iter().filter(|it| it.kind == Kind::Word && it.is_own && !vocabulary::is_filler(it.term));
+    let is_number = |term: &QueryTerm| query.text.as_bytes()[term.span.start].is_ascii_digit();
+    let is_content = |term: &&QueryTerm| term.kind == Kind::Word && term.is_own && !term.is_filler && !is_number(term);
+    let words = || query.terms.iter().filter(is_content);
     let unknown = words().filter(|term| !is_known[term.span.start] && !is_known[term.span.end - 1]);
     unknown.map(|term| term.weight).sum::<f32>() / (words().map(|term| term.weight).sum::<f32>() + 0.3)
 }

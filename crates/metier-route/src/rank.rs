@@ -22,6 +22,7 @@ pub(crate) struct Evidence {
     pub similarities: Vec<Option<f32>>,
     /// Sorted by skill.
     pub content: Vec<(usize, Signal)>,
+    pub has_files: bool,
 }
 
 impl Evidence {

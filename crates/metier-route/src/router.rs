@@ -83,7 +83,7 @@ impl Router {
     /// Up to `limit` skills that have something to do with `query`, the best first, whatever the threshold.
     pub fn search(&self, query: &str, limit: usize) -> Vec<Candidate> {
         let query = Query::new(query, &[], &self.core);
-        let evidence = Evidence { similarities: self.similarities(&query), content: Vec::new() };
+        let evidence = Evidence { similarities: self.similarities(&query), ..Evidence::default() };
         let is_offered = |position| self.is_offered(self.core.skill(position));
         let positions = self.core.candidates(&query, &evidence, limit, is_offered);
         let found = self.core.assess(&query, &evidence, &positions).into_iter().filter(|it| it.is_related);
@@ -113,6 +113,7 @@ impl Router {
         let evidence = Evidence {
             similarities: if called.is_empty() { self.similarities(&query) } else { Vec::new() },
             content: core.patterns.find(&samples, &core.library, &mut warnings),
+            has_files: !request.files.is_empty(),
         };
         let mut positions = core.candidates(&query, &evidence, ASSESSED, |_| true);
         if !positions.iter().all(|&position| self.is_offered(core.skill(position))) {

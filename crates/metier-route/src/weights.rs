@@ -138,8 +138,11 @@ pub(crate) fn vetoed(log_odds: f32) -> f32 {
     (log_odds - 1.0).min(-5.0 + log_odds.min(20.0) / 100.0)
 }
 
-/// What a skill loses where the attached material is plainly another's.
-pub(crate) const OTHER_MATERIAL: f32 = 3.0;
+/// What a skill loses where the material is plainly another's, or where all its patterns were tried on files in vain.
+pub(crate) fn other_material(is_anothers: bool, patterns: usize) -> f32 {
+    if is_anothers { 3.0 } else { (0.5 * patterns as f32).min(3.0) }
+}
+
 /// What a negative clause takes away where it fits in part, for each unit of its strength.
 pub(crate) const NEGATIVE: f32 = 12.0;
 /// Skills this close are tied, and `priority` decides.

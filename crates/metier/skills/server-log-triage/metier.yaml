@@ -24,6 +24,7 @@ triggers:
     - the backend or web server is unresponsive and requests time out
     - the website is unreachable and returns 502
     - what happened to this machine during the outage?
+    - what went wrong here, and why is it failing?
     - memory usage keeps growing or climbing until the app falls over or the process is killed
     - nginx, Redis or our Java app dies every few hours
     - the Docker container or pod exits with code 137 and restarts in a loop

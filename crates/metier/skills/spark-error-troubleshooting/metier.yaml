@@ -37,6 +37,7 @@ triggers:
     - the application stays in ACCEPTED and gets no executors
     - check my spark-submit settings
     - Spark 任务为什么失败了
+    - 帮我看看这个 Spark 日志，分析一下为什么报错
     - 帮我排查 Spark 报错，定位根因
     - executor 内存溢出，作业挂了
     - 这个 Spark 作业跑得很慢，卡在最后一个 task
