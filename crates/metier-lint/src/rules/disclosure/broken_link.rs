@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, found: &mut Vec<Finding>) {
-    let mut missing_folders = HashSet::new();
+    let mut missing = HashSet::new();
     for (source, link) in subject.links().filter(|(_, link)| !link.leaves()) {
         // A model also tries a path from the top of the skill.
         if subject.has(&link.target) || subject.has(&link.written) {
@@ -34,14 +34,15 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
                     && !file.contains([' ', '(', ')']);
                 finding.help(format!("Link to `{written}`.")).fix(link.span.clone(), is_safe.then_some(written))
             }
-            // A folder that was left out is one fault, however many links lead into it.
+            // A file or a folder that was left out is one fault, however many links lead to it.
             None => {
                 match link.target.parent().and_then(|folder| folder.iter().next()).filter(|top| !subject.has(top)) {
-                    Some(top) if !missing_folders.insert(top) => continue,
+                    Some(top) if !missing.insert(top) => continue,
                     Some(top) => finding.help(format!(
                         "The whole folder `{}/` is missing. Add it, or remove the links into it.",
                         top.display()
                     )),
+                    None if !missing.insert(link.target.as_os_str()) => continue,
                     None => finding,
                 }
             }
