@@ -76,7 +76,7 @@ pub fn of_action(skill: &Skill, name: &str, action: &Action) -> Tool {
 /// A schema without our own keywords, which some providers refuse.
 pub fn portable(schema: &Value) -> Value {
     let is_ours = |key: &str, value: &Value| {
-        (key.starts_with("x-") && !value.is_object()) || (key == "format" && value == "path")
+        (key.starts_with("x-") && (!value.is_object() || key == "x-ask")) || (key == "format" && value == "path")
     };
     match schema {
         Value::Object(fields) => {

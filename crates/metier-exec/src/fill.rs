@@ -109,9 +109,19 @@ fn untaken(action: &Action, file: &Attachment, language: Language) -> Outcome {
 }
 
 fn question(missing: &[(&String, &Value)], language: Language) -> Outcome {
+    let own_words = |parameter: &Value| {
+        let ask = &parameter["x-ask"];
+        ask[language.pick("en", "zh")]
+            .as_str()
+            .or(ask["en"].as_str())
+            .or(ask.as_str())
+            .map(|text| text.trim().to_owned())
+    };
     let describe = |(name, parameter): &(&String, &Value)| match parameter["description"].as_str() {
-        Some(description) => format!("`{name}` ({})", description.trim().trim_end_matches(['.', '。'])),
-        None => format!("`{name}`"),
+        Some(description) if own_words(parameter).is_none() => {
+            format!("`{name}` ({})", description.trim().trim_end_matches(['.', '。']))
+        }
+        _ => format!("`{name}`"),
     };
     let wanted = missing.iter().map(describe).collect::<Vec<_>>().join(", ");
     let pairs = missing.iter().map(|(name, _)| format!("{name}=…")).collect::<Vec<_>>().join(" ");
@@ -122,7 +132,9 @@ fn question(missing: &[(&String, &Value)], language: Language) -> Outcome {
         false => language
             .pick(format!("Ask again with {pairs} after the request."), format!("请在请求后面加上 {pairs} 再问一次。")),
     };
-    Outcome::needs_input(language.pick(format!("Please give {wanted}."), format!("请提供 {wanted}。")))
+    let mut message = vec![language.pick(format!("Please give {wanted}."), format!("请提供 {wanted}。"))];
+    message.extend(missing.iter().filter_map(|(_, parameter)| own_words(parameter)));
+    Outcome::needs_input(message.join("\n\n"))
         .with_suggestion(suggestion)
         .with_data(serde_json::json!({"missing": missing.iter().map(|(name, _)| name).collect::<Vec<_>>()}))
 }

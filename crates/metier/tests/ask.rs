@@ -186,3 +186,16 @@ fn a_quoted_message_is_tried_before_the_log_is_asked_for() {
         json!([desk.path("app.log")])
     );
 }
+
+#[test]
+fn with_no_log_a_skill_says_what_to_collect_in_the_users_language() {
+    let home = metier_testkit::home!();
+    for (request, words, command) in [
+        ("/server-log-triage 服务器挂了", "请在服务器上收集", "journalctl"),
+        ("/server-log-triage it is down", "Collect these", "df -h"),
+        ("/spark-error-troubleshooting 任务失败了", "根因", "yarn logs"),
+    ] {
+        let said = home.run(&["ask", request]).exits(1).stdout;
+        ["`log`", words, command].iter().for_each(|part| has(&said, part));
+    }
+}

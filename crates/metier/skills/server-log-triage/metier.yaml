@@ -86,6 +86,19 @@ actions:
           minItems: 1
           items: {type: string, format: path, x-or-text: true}
           x-from: files
+          x-ask:
+            en: |
+              Collect these on the server, and add the logs of the application and its database:
+
+                  journalctl --since -3h -o short-iso > journal.log
+                  dmesg -T > dmesg.log
+                  (df -h; df -i; free -m; top -bn1 | head -20) > state.txt
+            zh: |
+              请在服务器上收集以下内容，并附上应用和数据库的日志：
+
+                  journalctl --since -3h -o short-iso > journal.log
+                  dmesg -T > dmesg.log
+                  (df -h; df -i; free -m; top -bn1 | head -20) > state.txt
         time_range:
           description: Such as `2026-03-01 10:00 ~ 2026-03-01 11:30`. Either side may be empty.
           type: string

@@ -102,6 +102,19 @@ actions:
           type: array
           items: {type: string, format: path}
           x-from: files
+          x-ask:
+            en: |
+              The driver's log is enough to start; the executors' logs often hold the cause.
+
+              - YARN: `yarn logs -applicationId ID > app.log`
+              - Kubernetes: `kubectl logs POD > driver.log; kubectl describe pod POD > pod.txt`
+              - A slow job: its event log, under `spark.eventLog.dir`
+            zh: |
+              可以先给 driver 日志；根因常常在 executor 日志里。
+
+              - YARN：`yarn logs -applicationId ID > app.log`
+              - Kubernetes：`kubectl logs POD > driver.log; kubectl describe pod POD > pod.txt`
+              - 作业慢：`spark.eventLog.dir` 下的事件日志
         config:
           description: spark-defaults.conf, or a file with the submit line.
           type: array
