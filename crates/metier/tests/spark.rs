@@ -19,7 +19,9 @@ fn diagnose(home: &Home, log: &str) -> Value {
 fn the_first_command_gives_cause_place_evidence_and_values() {
     let (home, log) = (home!(), example("driver.log"));
     let report = home.run(&["ask", "Why did this Spark job fail?", log.to_str().unwrap()]).exits(0).stdout;
-    for part in ["An executor ran out of heap", "stage 3, task 0", "driver.log:", "spark.executor.memory=2g"] {
+    for part in
+        ["An executor ran out of heap", "stage 3, task 0", "job.py:20", "driver.log:", "spark.executor.memory=2g"]
+    {
         assert!(report.contains(part), "{part} is not in:\n{report}");
     }
     let chinese = home.run(&["ask", "这个 Spark 作业为什么失败了？", log.to_str().unwrap()]).exits(0).stdout;

@@ -33,6 +33,14 @@ pub fn place(verdict: &Verdict) -> Captures {
     place
 }
 
+/// The frame in the user's own code, from the root's record or else the failure's: its file, line and `file:line`.
+pub fn own_frame<'a>(verdict: &Verdict<'a>) -> Option<(&'a str, &'a (Link, String))> {
+    let root = verdict.root().and_then(|root| Some(Failure { stream: root.stream, incident: root.incident? }));
+    root.into_iter()
+        .chain(verdict.failure)
+        .find_map(|record| Some((&*record.stream.file, record.incident.frame.as_ref()?)))
+}
+
 /// The failure's exceptions, then those of the root's record, with the middle of a long chain left out.
 pub fn cause_chain(verdict: &Verdict) -> Vec<String> {
     let incidents = verdict
@@ -77,6 +85,7 @@ pub fn evidence(run: &Run, verdict: &Verdict) -> Vec<Evidence> {
         let headline = incident.headline.as_ref().map(|hit| (&*stream.file, hit.at.line, hit.text.as_str()));
         lines.extend(deepest.into_iter().chain(headline).take(if verdict.root().is_some() { 1 } else { 2 }));
     }
+    lines.extend(own_frame(verdict).map(|(file, (frame, _))| (file, frame.line, frame.text.as_str())));
     let is_new = |(index, (file, line, text)): &(usize, &(&str, u64, &str))| {
         lines[..*index].iter().all(|known| known.0 != *file || (known.1 != *line && known.2 != *text))
     };

@@ -5,7 +5,7 @@ use minijinja::value::{Serde, merge_maps};
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use super::proof::{MOST_LISTED, cause_chain, evidence, place};
+use super::proof::{MOST_LISTED, cause_chain, evidence, own_frame, place};
 use crate::expression::{as_numbers, as_written};
 use crate::judge::facts::Facts;
 use crate::judge::runs::Run;
@@ -89,7 +89,10 @@ impl<'a> Report<'a> {
             cause,
             rule: root.map(|root| root.rule.id.as_str()),
             confidence: verdict.confidence(facts),
-            location: place_names(facts).map(|name| (name, captures.get(name).map(safe))).collect(),
+            location: place_names(facts)
+                .map(|name| (name, captures.get(name).map(safe)))
+                .chain(own_frame(verdict).map(|(_, (_, place))| ("code", Some(safe(place)))))
+                .collect(),
             cause_chain,
             evidence,
             fixes,

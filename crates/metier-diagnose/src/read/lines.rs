@@ -30,6 +30,25 @@ pub fn said(record: &str) -> impl Iterator<Item = Said<'_>> {
     })
 }
 
+/// The innermost frame that holds none of `libraries`: where it starts, its text, and its `file:line`.
+/// Python lists that frame last and Java first; where a record has both, the user's code is the Python.
+pub fn own_frame<'t>(record: &'t str, libraries: &[String]) -> Option<(usize, &'t str, String)> {
+    let lines = || {
+        let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', record.as_bytes()).map(|feed| feed + 1));
+        starts.zip(record.split('\n').map(str::trim))
+    };
+    let is_own = |(_, text, _): &(usize, &str, String)| libraries.iter().all(|library| !text.contains(library));
+    let python = lines().filter_map(|(offset, text)| {
+        let (path, rest) = text.strip_prefix("File \"")?.split_once("\", line ")?;
+        Some((offset, text, format!("{}:{}", path.rsplit('/').next()?, rest.split(',').next()?)))
+    });
+    let java = lines().filter_map(|(offset, text)| {
+        let (place, _) = text.strip_prefix("at ")?.split_once('(')?.1.split_once(')')?;
+        place.contains(':').then(|| (offset, text, place.to_owned()))
+    });
+    python.filter(is_own).last().or_else(|| { java }.find(is_own))
+}
+
 /// The part of a long line around `offset`.
 pub fn excerpt(line: &str, offset: usize) -> &str {
     const LENGTH: usize = 300;
@@ -54,6 +73,19 @@ mod tests {
         assert_eq!(
             lines,
             [("Traceback:", 0), ("KeyError: 1", 0), ("During handling of it", 1), ("Boom", 1), ("Caused by: Root", 1)]
+        );
+    }
+
+    #[test]
+    fn the_users_frame_is_the_innermost_outside_libraries() {
+        let place = |record| own_frame(record, &["lib".into()]).map(|(.., place)| place);
+        let java = "Boom\n\tat lib.A.f(A.java:1)\n\tat my.B.g(B.scala:7)\n\tat my.C.h(C.scala:9)";
+        let python = format!(
+            "  File \"/a/job.py\", line 3, in f\n  File \"/a/udf.py\", line 8\n  File \"/lib/x.py\", line 1\n{java}"
+        );
+        assert_eq!(
+            [place(java), place(&python), place("Boom")],
+            [Some("B.scala:7".into()), Some("udf.py:8".into()), None]
         );
     }
 

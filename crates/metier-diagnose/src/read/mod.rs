@@ -71,7 +71,7 @@ pub fn read(
             pieces.into_iter().for_each(|piece| reading.add(rules, piece));
         }
     })?;
-    reading.streams.last_mut().into_iter().for_each(Stream::close);
+    reading.streams.last_mut().into_iter().for_each(|last| last.close(&rules.libraries));
     reading.warnings.extend(summary.warnings);
     if !range.is_everything() {
         reading.warnings.extend(summary.date_warnings);
@@ -107,12 +107,12 @@ impl Reading {
         let identity =
             find_any(&rules.runs.paths, Line { text, lower }).map(|found| named(rules, found)).unwrap_or_default();
         self.first_of_file = self.streams.len();
-        self.push(Stream::new(file.name.as_str().into(), identity));
+        self.push(rules, Stream::new(file.name.as_str().into(), identity));
         self.files.push(file.name.clone());
     }
 
-    fn push(&mut self, stream: Stream) {
-        self.streams.last_mut().into_iter().for_each(Stream::close);
+    fn push(&mut self, rules: &RuleFile, stream: Stream) {
+        self.streams.last_mut().into_iter().for_each(|last| last.close(&rules.libraries));
         self.streams.push(stream);
     }
 
@@ -157,7 +157,7 @@ impl Reading {
         };
         if let Some(next) = next {
             let most = if next.origin.0.is_empty() { MOST_RESTARTS } else { MOST_SECTIONS };
-            self.push(next);
+            self.push(rules, next);
             self.thin(most);
         }
         if let Some(last) = self.streams.last_mut() {

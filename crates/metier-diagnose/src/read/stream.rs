@@ -6,7 +6,7 @@ use std::sync::Arc;
 use metier_logs::Level;
 use rustc_hash::FxHashMap;
 
-use super::lines::{excerpt, said};
+use super::lines::{excerpt, own_frame, said};
 use super::series::SeriesTable;
 use super::settings::Setting;
 use crate::rules::format::Mark;
@@ -60,6 +60,8 @@ pub struct Incident {
     pub place: Captures,
     /// From the outermost exception to the root.
     pub chain: Vec<Link>,
+    /// The frame in the user's own code, and its `file:line`.
+    pub frame: Option<(Link, String)>,
     /// The record and its first and last line, until the stream is closed. Few are kept, so only then is the chain read.
     pub record: (String, u64, u64),
 }
@@ -82,10 +84,13 @@ impl Incident {
         self.headline.as_ref().or(self.hits.first()).map(|hit| hit.at).unwrap_or_default()
     }
 
-    fn read_chain(&mut self) {
+    fn read_chain(&mut self, libraries: &[String]) {
         let (record, first, last) = std::mem::take(&mut self.record);
         let line_at =
             |offset| last.min(first + memchr::memchr_iter(b'\n', &record.as_bytes()[..offset]).count() as u64);
+        self.frame = own_frame(&record, libraries).filter(|_| !libraries.is_empty()).map(|(offset, text, place)| {
+            (Link { line: line_at(offset), text: excerpt(text, 0).to_owned() }, excerpt(&place, 0).to_owned())
+        });
         let mut links: Vec<(u32, Link)> = Vec::new();
         for line in said(&record).take(MOST_LINES_IN_CHAIN) {
             let Some(exception) = metier_logs::exceptions(line.text).last() else { continue };
@@ -173,8 +178,8 @@ impl Stream {
         self.incidents.push(incident);
     }
 
-    pub fn close(&mut self) {
-        self.incidents.iter_mut().for_each(Incident::read_chain);
+    pub fn close(&mut self, libraries: &[String]) {
+        self.incidents.iter_mut().for_each(|incident| incident.read_chain(libraries));
     }
 
     /// Adds what the log says next.

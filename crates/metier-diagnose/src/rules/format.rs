@@ -16,6 +16,7 @@ pub struct RuleFile {
     pub order: Vec<String>,
     pub course: IndexMap<Mark, Vec<Pattern>>,
     pub place: Vec<Pattern>,
+    pub libraries: Vec<String>,
     pub runs: Runs,
     pub events: Option<Events>,
     pub settings: SettingsFormat,
@@ -222,6 +223,7 @@ impl RuleFile {
             self.course.entry(mark).or_default().extend(patterns);
         }
         self.place.append(&mut other.place);
+        self.libraries.append(&mut other.libraries);
         self.runs.prefix = other.runs.prefix.or(self.runs.prefix.take());
         self.runs.paths.append(&mut other.runs.paths);
         self.runs.lines.append(&mut other.runs.lines);

@@ -89,6 +89,13 @@ place:
   - 'due to stage failure: Task {task} in stage {stage}.'
   - 'due to stage failure: *Stage {stage} ('
   - 'Lost executor {executor} on {host}:'
+# Frames that hold one of these are not the job's own code.
+libraries: [
+  'at java', 'at jdk.', 'at sun.', 'at com.sun.', 'at scala.', 'at org.', 'at io.', 'at py4j.', 'at net.', 'shade', 'at software.',
+  'at com.amazon', 'at com.databricks.', 'at com.esotericsoftware.', 'at com.fasterxml.', 'at com.github.', 'at com.google.',
+  'at com.microsoft.', 'at com.mysql.', 'at com.twitter.', 'at com.univocity.', 'at oracle.', 'at okhttp3.', 'GeneratedClass',
+  '/pyspark/', '/py4j/', '-packages/', '/lib/python', '/lib64/python', '/awsglue/', '/databricks/', '<frozen', '<string>',
+]
 runs:
   prefix: application_
   paths:
