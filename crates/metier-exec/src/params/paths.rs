@@ -97,7 +97,9 @@ impl Resolver<'_> {
             Place::Stream(Some(pipe)) => {
                 File::open(pipe).and_then(|pipe| workspace.spool(name, pipe)).map_err(failed)?
             }
-            _ if or_text && !looks_like_path(text) => workspace.spool(name, text.as_bytes()).map_err(failed)?,
+            _ if or_text && !looks_like_path(text) && !is_bare_name(text) => {
+                workspace.spool(name, text.as_bytes()).map_err(failed)?
+            }
             _ if or_string && !looks_like_path(text) => return Ok(()),
             _ if text.contains("://") && !text.starts_with("file://") => {
                 return Err(format!("{shown} is not on this machine; download it and give its path"));
@@ -168,6 +170,11 @@ fn found(path: &Path) -> std::io::Result<Place> {
         _ => real.clone(),
     };
     Ok(Place::Found { path, real })
+}
+
+/// Such as `syslog`. As a text it would be too short to mean anything.
+fn is_bare_name(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
 }
 
 fn looks_like_path(text: &str) -> bool {
