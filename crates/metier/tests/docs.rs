@@ -12,7 +12,8 @@ fn root() -> PathBuf {
 
 fn pages() -> Vec<(PathBuf, String)> {
     let entries = [root(), root().join("docs")].into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
-    let paths = entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md"));
+    let paths =
+        entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md"));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -42,7 +43,11 @@ fn links_between_pages_lead_somewhere() {
     for (page, text) in pages() {
         let prose: String = text.split('`').step_by(2).collect();
         for target in prose.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next()) {
-            assert!(target.contains("://") || page.with_file_name("").join(target).exists(), "{}: {target}", page.display());
+            assert!(
+                target.contains("://") || page.with_file_name("").join(target).exists(),
+                "{}: {target}",
+                page.display()
+            );
         }
     }
 }
@@ -52,7 +57,8 @@ fn every_command_has_an_example_and_a_manual_page() {
     let home = home!();
     let help = home.run(&["--help"]).exits(0).stdout;
     let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    let names: Vec<_> = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next()).collect();
+    let names: Vec<_> =
+        listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next()).collect();
     home.run(&["man", "--out", "man"]).exits(0);
     let completions = home.run(&["completions", "bash"]).exits(0).stdout;
     assert!(names.len() > 25);

@@ -107,7 +107,11 @@ pub fn scan<T: Send>(
     mut merge: impl FnMut(&Arc<LogFile>, T),
 ) -> Result<Summary, Error> {
     let work = |job: Job| {
-        let text = job.file.decode(&job.bytes);
+        let mut text = job.file.decode(&job.bytes);
+        // Logs that were pasted from a ticket or a chat have these.
+        if memchr::memmem::find(text.as_bytes(), "\u{a0}".as_bytes()).is_some() {
+            text = text.replace('\u{a0}', " ").into();
+        }
         let result = map(&Chunk { file: job.file.clone(), first_line: job.first_line, text: &text, range });
         (job, result)
     };

@@ -8,6 +8,8 @@ use crate::Chunk;
 
 /// How far before the end of a chunk a timestamp is looked for, to cut there.
 const LOOK_BACK: usize = 128 * 1024;
+/// In lines. Plain text that goes on longer after an error is other output.
+const LONGEST_MESSAGE: usize = 500;
 
 /// Whether a line starts a record whatever came before it.
 fn surely_starts(header: &Header, line: &[u8]) -> bool {
@@ -89,7 +91,9 @@ impl Open<'_> {
             Shape::Text if next.payload > 0 => self.in_python || (is_trace && payload.ends_with(b")")),
             // MySQL's slow log.
             Shape::Text if self.first.starts_with(b"# ") => self.lines == 1 || !payload.starts_with(b"# User@Host"),
-            Shape::Text => self.header.payload == 0 && (is_trace || level >= Some(Level::Warn)),
+            Shape::Text => {
+                self.header.payload == 0 && self.lines < LONGEST_MESSAGE && (is_trace || level >= Some(Level::Warn))
+            }
             Shape::Frame | Shape::Head | Shape::Uncaught => true,
         }
     }

@@ -20,7 +20,11 @@ pub fn of<'a>(line: &'a str, header: &Header) -> Cow<'a, str> {
 
 /// A value in logfmt.
 fn field<'a>(line: &'a str, keys: &[&str]) -> Option<&'a str> {
-    let is_key = |at: usize| keys.contains(&line[..at].rsplit(' ').next().unwrap_or_default());
+    let is_key = |at: usize| {
+        keys.iter()
+            .filter_map(|key| line[..at].strip_suffix(key))
+            .any(|before| before.is_empty() || before.ends_with(' '))
+    };
     let value = &line[line.match_indices('=').find(|(at, _)| is_key(*at))?.0 + 1..];
     let Some(quoted) = value.strip_prefix('"') else { return value.split(' ').next() };
     let end = quoted.match_indices('"').find(|(at, _)| !quoted[..*at].ends_with('\\'));

@@ -137,8 +137,8 @@ fn in_python_or_qualified(name: &str, start: usize) -> bool {
 fn panic_in(line: &str) -> Option<std::ops::Range<usize>> {
     let at = memchr::memchr_iter(b'p', line.as_bytes()).find(|&at| {
         let (before, rest) = line.split_at(at);
-        (rest.starts_with("panic: ") && (at == 0 || before.ends_with(' ')))
-            || (rest.starts_with("panicked at ") && before.contains("thread '"))
+        let is_go = rest.starts_with("panic: ") && (at == 0 || before.ends_with(' '));
+        is_go || (rest.starts_with("panicked at ") && (before.ends_with("' ") || before.ends_with(") ")))
     })?;
     Some(at..at + "panic".len())
 }

@@ -8,6 +8,8 @@ use super::{Group, Map, Shape, Tally, insert};
 
 /// Each round can free one more place in a shape.
 const ROUNDS: usize = 4;
+/// Later words are not weighed, which bounds the memory for it.
+const MOST_PLACES: usize = 32;
 /// A place is a value once the weights of its different words add up to this.
 const ENOUGH: u32 = 24;
 /// Words after which a name follows.
@@ -16,8 +18,8 @@ const NAMING: &[&str] = &["user", "username", "account", "tenant", "customer", "
 #[derive(Default)]
 struct Evidence {
     weight: u32,
-    /// The last word weighed. Shapes are sorted, so one word's shapes come together.
-    word: u64,
+    /// Part of the last word weighed. Shapes are sorted, so one word's shapes come together.
+    word: u16,
     has_value: bool,
 }
 
@@ -43,7 +45,7 @@ pub fn all<T: Tally>(mut groups: Map<Shape, Group<T>>) -> Map<Shape, Group<T>> {
                 {
                     let found = evidence.entry(context).or_default();
                     found.has_value |= word == VALUE;
-                    if std::mem::replace(&mut found.word, word) != word {
+                    if std::mem::replace(&mut found.word, word as u16) != word as u16 {
                         found.weight += weight;
                     }
                 }
@@ -96,7 +98,7 @@ fn candidates<'a, T: Tally>(shape: &'a [u64], group: &'a Group<T>) -> impl Itera
     let whole = digest(shape.iter());
     let fixed = shape.iter().filter(|hash| **hash != VALUE).count();
     let (mut prefix, mut fixed_before, mut previous, mut last_place) = (mix(shape.len(), 1), 0, "", None);
-    group.places().filter_map(move |(place, word)| {
+    group.places().take_while(|(place, _)| *place < MOST_PLACES).filter_map(move |(place, word)| {
         let before = std::mem::replace(&mut previous, word.text);
         if last_place.replace(place) == Some(place) {
             return None;

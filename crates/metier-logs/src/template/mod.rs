@@ -9,10 +9,10 @@ mod words;
 
 use words::{VALUE, Word, words};
 
-/// Past this many templates, the rarer half is only counted.
-pub const MOST_TEMPLATES: usize = 10_000;
+/// This many are kept. Of more, the rarest are only counted.
+pub const MOST_TEMPLATES: usize = 5000;
 /// The rest of a message doesn't count for its template.
-const LONGEST_MESSAGE: usize = 600;
+const LONGEST_MESSAGE: usize = 500;
 const MASK: &str = "<*>";
 
 type Map<K, V> = hashbrown::HashMap<K, V, rustc_hash::FxBuildHasher>;

@@ -103,6 +103,11 @@ fn json_reads_like_a_plain_log() {
 }
 
 #[test]
+fn long_output_after_an_error_is_not_all_part_of_it() {
+    assert_eq!(read(&format!("ERROR boom\n{}", "output\n".repeat(600))).len(), 102);
+}
+
+#[test]
 fn chunks_tear_no_record() {
     let mut random = fastrand::Rng::with_seed(1);
     let records: Vec<String> =

@@ -50,6 +50,7 @@ fn every_packing_and_encoding_gives_the_same_records() {
         LOG.replace('\n', "\r\n").into_bytes(),
         LOG.replace('\n', "\r").into_bytes(),
         [&[0; 5000], log].concat(),
+        LOG.replace(' ', "\u{a0}").into_bytes(),
     ];
     let gist = |records: Vec<Read>| {
         records.into_iter().map(|record| (record.line, record.time, record.text)).collect::<Vec<_>>()
