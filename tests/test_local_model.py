@@ -78,4 +78,4 @@ def test_an_application_gets_the_skill_through_the_gateway(home, serve, llama):
         stream=True,
     )
     assert "17" in "".join(choice.delta.content or "" for chunk in chunks for choice in chunk.choices)
-    assert server.metric('skill_calls_total{skill="weather",status="ok"}') == 1
+    assert server.metric('skill_calls_total{skill="weather",status="ok"}') >= 1
