@@ -108,7 +108,7 @@ class Bench:
             old = original.parent.name
             name = old if number < len(originals) else f"{old[:56].rstrip('-')}-{number}"
             (folder / name).mkdir(parents=True)
-            (folder / name / "SKILL.md").write_text(original.read_text().replace(f"name: {old}", f"name: {name}", 1))
+            (folder / name / "SKILL.md").write_text(original.read_text().replace(old, name, 1))
         return folder
 
     def embeddings(self) -> Path:

@@ -83,7 +83,7 @@ def large_library(bench: Bench, count: int) -> Path:
         folder = bench.scratch / "large" / f"team-{number % 100}" / f"{old[:56].rstrip('-')}-{number}"
         folder.mkdir(parents=True)
         opening = text[: text.index("\n---", 3) + 2000]
-        (folder / "SKILL.md").write_text(opening.replace(f"name: {old}", f"name: {folder.name}", 1))
+        (folder / "SKILL.md").write_text(opening.replace(old, folder.name, 1))
     return bench.scratch / "large"
 
 

@@ -155,7 +155,7 @@ impl Query {
             overlaps
         });
         spans.sort_by(|a, b| b.1.total_cmp(&a.1));
-        spans.into_iter().take(limit).map(|(span, _)| self.text[span].replace('\n', " ")).collect()
+        spans.into_iter().take(limit).map(|(span, _)| tidy(&self.text[span])).collect()
     }
 }
 
@@ -163,4 +163,10 @@ fn letters(text: &str) -> String {
     let mut letters = text.replace(' ', "");
     letters.make_ascii_lowercase();
     letters
+}
+
+/// Pairs of characters reach into the words around them: 个视频 is shown as 视频.
+fn tidy(words: &str) -> String {
+    let trimmed = words.trim_matches(['个', '把', '将', '在', '里', '是', '和', '与', '给']);
+    if trimmed.chars().count() > 1 { trimmed } else { words }.replace('\n', " ")
 }
