@@ -12,6 +12,8 @@ const PASTED_STARTS: [&str; 7] = ["at ", "Caused by", "Traceback (", "File \"", 
 const DENIALS: &str = "no|without|not|not a|not an|not using|not using a|not using an|not about|not for|not on|not in|\
     isn't|isn't a|not need|not need any|don't need|don't need any|don't use|not use|rather than|instead of|\
     不是|不用|没用|不使用|不需要|而非|不涉及";
+/// "The repository has no README" asks for one.
+const LACKS: &str = "has no|have no|had no|got no|is no|are no|was no|'s no|still no|with no";
 /// What joins the parts of a request. A comma alone does not.
 const JOINTS: &str = " then | also | plus |Then |Also |然后|并且|，并|，再|，还|顺便|另外|同时";
 /// In a longer request most sentences are background, not jobs.
@@ -97,7 +99,8 @@ pub(crate) fn denied(text: &str, units: &[Token]) -> Vec<(Term, Range<usize>)> {
             continue;
         }
         let is_near = units[place.saturating_sub(3)..place].iter().any(is_denial);
-        if is_near && follows(unit, DENIALS) || last.is_some_and(|last| last + 2 == place) && follows(unit, "or|nor|或")
+        if is_near && follows(unit, DENIALS) && !follows(unit, LACKS)
+            || last.is_some_and(|last| last + 2 == place) && follows(unit, "or|nor|或")
         {
             denied.push((unit.term, unit.span.clone()));
             last = Some(place);
@@ -144,7 +147,8 @@ mod tests {
     fn only_products_are_denied() {
         assert_eq!(denied_words("Plain Python (no Airflow or Celery), no logs"), ["Airflow", "Celery"]);
         assert_eq!(denied_words("这不是 Flink 作业，是不是 Kafka 的问题"), ["Flink"]);
-        assert!(denied_words("Airflow died and there is no Airflow UI").is_empty());
+        assert!(denied_words("Airflow died and no Airflow UI loads").is_empty());
+        assert!(denied_words("our repository has no README").is_empty());
     }
 
     #[test]

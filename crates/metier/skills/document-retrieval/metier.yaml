@@ -12,6 +12,11 @@ triggers:
     - in these PDFs
     - of these PDFs
     - in the handbook
+    - in the wiki
+    - in the manual
+    - where the manual
+    - manual say
+    - in our docs
     - handbook say
     - policy say
     - contract say

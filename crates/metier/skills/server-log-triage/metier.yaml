@@ -16,19 +16,20 @@ triggers:
     - 服务器挂了
     - 服务挂了
     - 磁盘满
+    - 盘满了
   examples:
     - why did the server go down last night?
     - the service keeps restarting, find the root cause
-    - our prod host froze, hung or stopped responding
+    - our prod host froze, hung or stopped responding around midnight
     - the Linux box, VM or VPS rebooted by itself
-    - the backend or web server is unresponsive and requests time out
+    - the API, backend or web server is unresponsive and requests time out
     - the website is unreachable and returns 502
     - what happened to this machine during the outage?
     - what went wrong here, and why is it failing?
     - memory usage keeps growing or climbing until the app falls over or the process is killed
     - nginx, Redis or our Java app dies every few hours
-    - the Docker container or pod exits with code 137 and restarts in a loop
-    - the database is slow, the load is high and the CPU is at 100%
+    - the Docker container or pod exits with code 137 and restarts in a loop, every few minutes
+    - MySQL or Postgres is slow or crawling, the load average is high and the CPU is at 100%
     - the disk, /var or a volume is full or has run out of space or inodes
     - 服务器突然变慢，帮我看看是什么原因
     - 线上服务不可用，网站打不开，连不上机器
@@ -64,6 +65,10 @@ triggers:
     - 统计日志里各类错误的数量
     - 多少行
     - 安装、配置或搭建服务器
+    - 帮我配置
+    - 怎么配置
+    - 如何配置
+    - 帮我搭建
     - 购买服务器的价格
     - 什么是
     - 手机、电脑或汽车坏了

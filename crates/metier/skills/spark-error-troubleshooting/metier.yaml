@@ -77,7 +77,9 @@ triggers:
     - 学习 Spark
     - 入门教程
     - 安装 Spark
-    - 写一个 Spark
+    - 写一个
+    - 写个
+    - add logging
     - 面试或考试
     - 统计错误类型
     - 多少行
