@@ -13,6 +13,6 @@ pub mod yaml;
 
 pub use clean::{clean, is_hidden, shorten};
 pub use decode::{decode, encoding_of};
-pub use language::{Language, is_cjk};
+pub use language::{Language, MONTHS, is_cjk};
 pub use mask::{find_secrets, mask};
 pub use tokens::{estimate_tokens, fit_tokens};

@@ -39,7 +39,44 @@ fn explain(text: &str, error: &serde_saphyr::Error) -> Error {
         let message = "a tab indents this line, which YAML forbids; indent with spaces".to_owned();
         return Error { line: line + offset, message, tab: true };
     }
+    let mut near = text.lines().enumerate().skip(line.saturating_sub(2)).take(if line > 1 { 2 } else { 1 });
+    if let Some((index, cause)) = near.find_map(|(index, line)| Some((index, slip(line)?))) {
+        return Error { line: index + 1, message: cause.to_owned(), tab: false };
+    }
     let rendered = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
     let message = rendered.rsplit_once(" at line ").map_or(rendered.as_str(), |(message, _)| message);
     Error { line, message: message.to_owned(), tab: false }
+}
+
+/// What pasting or a Chinese keyboard puts where YAML wants plain ASCII, and the eye doesn't see.
+fn slip(line: &str) -> Option<&'static str> {
+    let unindented = line.trim_start_matches(' ');
+    let after_key = unindented.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+    if after_key.trim_start_matches(':').starts_with(['\u{a0}', '\u{3000}']) {
+        Some("a no-break or full-width space stands where YAML needs a plain one; retype the space")
+    } else if after_key.starts_with('：') && after_key != unindented {
+        Some("the colon after the key is a full-width `：`; write `: `")
+    } else if line.starts_with("```") {
+        Some("a Markdown fence was copied along; remove it")
+    } else {
+        line.contains(|c: char| c.is_control() && c != '\t').then_some("it holds a control character; remove it")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    #[test]
+    fn slips_that_the_eye_misses_are_named() {
+        for (text, line, cause) in [
+            ("a: b\nname:\u{a0}c\nd: e\n", 2, "no-break"),
+            ("a: b\nname：名字\n", 2, "full-width `：`"),
+            ("```yaml\na: b\n```\n", 1, "fence"),
+            ("a: b\nc: \x1b[1m\n", 2, "control character"),
+        ] {
+            let error = super::parse::<BTreeMap<String, String>>(text).unwrap_err();
+            assert!(error.line == line && error.message.contains(cause), "{text:?}: {error}");
+        }
+    }
 }

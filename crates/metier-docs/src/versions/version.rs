@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const OLDER: &str =
     "last|previous|prior|prev|earlier|older|old|former|original|archived|archive|superseded|before|draft";
 const NEWER: &str = "next|proposed|upcoming";
@@ -65,8 +64,8 @@ impl Version {
         let text = |names: &[&str]| names.iter().find_map(|name| found.name(name)).map(|it| it.as_str());
         let number = |names: &[&str]| text(names).and_then(figure);
         let period = |length: i32| move |place: i32| (place - 1) * length + 1..=place * length;
-        let named_month =
-            text(&["month_name"]).and_then(|name| MONTHS.iter().position(|month| name.starts_with(month)));
+        let named_month = text(&["month_name"])
+            .and_then(|name| metier_text::MONTHS.iter().position(|month| name.starts_with(&month[..3])));
         let quarter = number(&["quarter", "quarter_first", "quarter_word", "quarter_number", "quarter_chinese"]);
         let month = number(&["month", "month_chinese"]).or(named_month.map(|place| place as i32 + 1));
         let offset = text(&["word", "word_chinese", "year_chinese", "name_chinese"]).map(|word| {

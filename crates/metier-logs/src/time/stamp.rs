@@ -33,20 +33,6 @@ pub enum Day {
     Boot,
 }
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// Names that mean several zones, such as CST and IST, have no offset.
 const ZONES: &[(&str, Option<i16>)] = &[
@@ -209,7 +195,7 @@ impl Cursor<'_> {
         };
         match self.digits() {
             0 => {
-                let month = self.name(&MONTHS)?;
+                let month = self.name(&metier_text::MONTHS)?;
                 self.eat(".");
                 self.spaces();
                 let day = self.number(1, 2)?;
@@ -220,7 +206,7 @@ impl Cursor<'_> {
             4 => {
                 let year = self.take(4)?;
                 self.one_of(b"-/.").map(drop).or_else(|| self.eat("年"))?;
-                let month = self.number(1, 2).or_else(|| self.name(&MONTHS).map(i64::from))?;
+                let month = self.number(1, 2).or_else(|| self.name(&metier_text::MONTHS).map(i64::from))?;
                 self.one_of(b"-/.").map(drop).or_else(|| self.eat("月"))?;
                 let day = self.number(1, 2)?;
                 self.eat("日");
@@ -237,7 +223,7 @@ impl Cursor<'_> {
                     return Some(Day::NoYear { month: first as i8, day });
                 }
                 let separator = self.one_of(b"-/. ")?;
-                if let Some(month) = self.name(&MONTHS) {
+                if let Some(month) = self.name(&metier_text::MONTHS) {
                     let year = self.attempt(|rest| {
                         rest.one_of(&[separator])?;
                         rest.number(4, 4).or_else(|| Some(2000 + rest.number(2, 2).filter(|_| separator != b' ')?))

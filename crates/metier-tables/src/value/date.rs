@@ -4,21 +4,6 @@ use std::fmt;
 
 use jiff::civil::{Date, Time};
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-
 /// How to read `01/02/2026`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DateOrder {
@@ -70,7 +55,10 @@ fn parse_date(text: &str, order: Option<DateOrder>) -> Option<Date> {
     };
     let named = |part: &str| {
         let name = part.to_ascii_lowercase();
-        MONTHS.iter().position(|month| name.len() >= 3 && month.starts_with(&name)).map(|index| index as i8 + 1)
+        metier_text::MONTHS
+            .iter()
+            .position(|month| name.len() >= 3 && month.starts_with(&name))
+            .map(|index| index as i8 + 1)
     };
     let year = |part: &str| match (part.len(), part.parse::<i16>().ok()?) {
         (4, year @ 1000..) => Some(year),
