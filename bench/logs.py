@@ -103,12 +103,12 @@ def speed(bench: Bench) -> None:
     quick, python = bench.time([*analyze, f"log_source={small}"]).cpu, bench.python_start().cpu
     bench.row("log-analyzer, 5 MB", ms(quick), f"python3 -c pass {ms(python)}")
 
-    write_log(small, 20)
-    patterns = bench.time([bench.binary, "run", "log-analyzer:patterns", f"log_source={small}"], runs=3).cpu
+    patterns = bench.time([bench.binary, "run", "log-analyzer:patterns", f"log_source={large}"], runs=3).cpu
     start = time.process_time()
-    drain(small.read_text().splitlines())
+    with large.open() as lines:
+        drain(lines)
     peer = time.process_time() - start
-    bench.row("patterns, 20 MB", ms(patterns), f"Drain3 {ms(peer)}", "20x faster", patterns * 20 <= peer)
+    bench.row("patterns, 200 MB", ms(patterns), f"Drain3 {ms(peer)}", "20x faster", patterns * 20 <= peer)
 
     with huge.open("wb") as whole:
         for _ in range(10):

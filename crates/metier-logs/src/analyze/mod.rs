@@ -92,7 +92,7 @@ fn of_chunk(chunk: &Chunk, signs: &Prefilter) -> (Found, Vec<Time>) {
         let chain = classify::chain(&text, &message);
         let seen = match classify::kind(&text, &message, &chain) {
             Kind::Named(name) => templates.add_named(&name[..name.floor_char_boundary(200)]),
-            Kind::Message(message) => templates.add(&message),
+            Kind::Message(message) => templates.add(&message, 1),
         };
         seen.at(time);
         seen.is_fatal |= level == Level::Fatal;

@@ -75,7 +75,11 @@ impl Chunk<'_> {
 
     /// Every line, whatever its time, with its number.
     pub fn lines(&self) -> impl Iterator<Item = (u64, &str)> {
-        (self.first_line..).zip(self.text.split_terminator('\n'))
+        let ends = memchr::memchr_iter(b'\n', self.text.as_bytes());
+        let unended = (!self.text.is_empty() && !self.text.ends_with('\n')).then_some(self.text.len());
+        let mut start = 0;
+        (self.first_line..)
+            .zip(ends.chain(unended).map(move |end| &self.text[std::mem::replace(&mut start, end + 1)..end]))
     }
 }
 

@@ -124,7 +124,7 @@ pub fn exceptions(text: &str) -> impl Iterator<Item = Exception<'_>> {
         let others = std::iter::from_fn(move || next_class(line.as_bytes(), &mut at));
         certain.into_iter().chain(others).map(move |name| Exception {
             class: &line[name.clone()],
-            message: line[name.end..].trim_start_matches("ked at").trim_start_matches([':', ' ']),
+            message: line[name.end..].trim_start_matches("ked at").trim_start_matches([':', ' ']).trim_end(),
             offset: base + name.start,
         })
     })

@@ -45,8 +45,8 @@ pub struct Templates<T> {
 }
 
 impl<T: Tally> Templates<T> {
-    /// Counts a message.
-    pub fn add(&mut self, message: &str) -> &mut T {
+    /// Counts a message `times` times.
+    pub fn add(&mut self, message: &str, times: u64) -> &mut T {
         let message = &message[..message.floor_char_boundary(LONGEST_MESSAGE)];
         self.shape.clear();
         self.seen.clear();
@@ -62,7 +62,15 @@ impl<T: Tally> Templates<T> {
                 }
             }
         }
-        self.count(message)
+        self.count(message, times)
+    }
+
+    /// Whether the template of the last message shows no value that another message could prove to vary.
+    pub fn is_settled(&self) -> bool {
+        let is_open = |group: &Group<T>| {
+            group.places().any(|(place, word)| word.is_value && word.is_name() && group.seen[place] != VALUE)
+        };
+        !self.groups.get(&self.shape).is_none_or(is_open)
     }
 
     /// Counts something under a name that stays as it is.
@@ -70,17 +78,17 @@ impl<T: Tally> Templates<T> {
         self.shape.clear();
         self.shape.push(!words::hash(name));
         self.seen.clear();
-        self.count(name)
+        self.count(name, 1)
     }
 
-    fn count(&mut self, example: &str) -> &mut T {
+    fn count(&mut self, example: &str, times: u64) -> &mut T {
         let group = self.groups.entry_ref(self.shape.as_slice()).or_insert_with(|| Group {
             count: 0,
             tally: T::default(),
             example: example.to_owned(),
             seen: self.seen.clone(),
         });
-        group.count += 1;
+        group.count += times;
         group.compare(&self.seen);
         &mut group.tally
     }
@@ -160,10 +168,9 @@ impl<T: Tally> Group<T> {
         let mut template = String::new();
         let mut copied = 0;
         for (place, word) in self.places().filter(|(place, _)| shape[*place] == VALUE) {
-            let is_name = word.text.starts_with(|c: char| c.is_alphabetic() || c == '/');
             let is_settled = self.count > 2 || word.text.bytes().filter(u8::is_ascii_digit).count() <= 2;
             let is_bare_unit = word.text == "bytes";
-            if (self.seen[place] != VALUE && (is_name || word.text.is_empty()) && is_settled) || is_bare_unit {
+            if (self.seen[place] != VALUE && word.is_name() && is_settled) || is_bare_unit {
                 continue;
             }
             let gap = &self.example[copied..word.start];

@@ -17,6 +17,10 @@ pub fn hash(text: &str) -> u64 {
 }
 
 impl Word<'_> {
+    /// Whether it is worth showing if it never varies, as a number is not.
+    pub fn is_name(&self) -> bool {
+        self.text.is_empty() || self.text.starts_with(|c: char| c.is_alphabetic() || c == '/')
+    }
     pub fn hash(&self) -> u64 {
         hash(self.text)
     }

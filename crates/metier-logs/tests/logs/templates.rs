@@ -63,6 +63,7 @@ fn a_run_of_values_may_have_any_length() {
 #[test]
 fn a_name_that_never_varies_stays() {
     assert_eq!(filled("log4j sent {} to s3", "1|2|3"), ["log4j sent <*> to s3"]);
+    assert_eq!(filled("sent to {}", &format!("{}web2", "web1|".repeat(40))), ["sent to <*>"]);
 }
 
 #[test]

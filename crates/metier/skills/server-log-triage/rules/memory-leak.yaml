@@ -66,7 +66,7 @@ rules:
     match:
       - "'{process}' *mem amount of {amount...} matches"
       - {re: '(?<process>[\w.-]+) +[\d.]+% +(?<amount>[\d.]+[KMG]i?B) / [\d.]+[KMG]i?B'}
-      - {re: '(?i)(?:heapused|memory us|memory_|memoryus|memory:|memory=|memory is|memory consum|used memory|mem us|mem_|memus|mem=|mem:|working set|working_set|resident|private bytes|sunreclaim|内存占用|内存使用)[^\d\n]{0,32}?(?<amount>\d[\d.,]*(?: ?[kmg]i?b?\b|%)?)'}
+      - {re: '(?i)(?:heapused|memory us|memory_|memoryus|memory:|memory=|memory is|memory consum|used memory|mem us|mem_|memus|mem=|mem:|working set|working_set|resident|private bytes|sunreclaim|old gen|after gc|内存占用|内存使用)[^\d\n]{0,32}?(?<amount>\d[\d.,]*(?: ?[kmg]i?b?\b|%)?)'}
     unless: [{re: '(?i)anon-rss|Killed process|oom[-_]|mem_(?:free|avail)|(?:free|available)[ _]mem|memory_(?:free|avail)|Mem: +[\d.]+\w* +[\d.]+\w* +[\d.]'}]
     sample:
       - |

@@ -104,6 +104,7 @@ rules:
       - 'Statement cancelled due to timeout'
       - 'QueryTimeoutException'
       - 'Query read timeout'
+      - 'DB::Exception: Timeout exceeded'
     with: ['STATEMENT:  {query...}', {re: '^'}]
     fixes: *explain
     sample: |
