@@ -106,15 +106,14 @@ fn escaped(text: &str) -> String {
 impl fmt::Display for Catalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "<available_skills>")?;
-        for Entry { name, description, location } in &self.skills {
-            write!(f, "<skill><name>{}</name>", escaped(name))?;
-            if !description.is_empty() {
-                write!(f, "<description>{}</description>", escaped(description))?;
-            }
-            if f.alternate() {
-                write!(f, "<location>{}</location>", escaped(&location.to_string_lossy()))?;
-            }
-            writeln!(f, "</skill>")?;
+        let (bare, described): (Vec<_>, Vec<_>) = self.skills.iter().partition(|entry| entry.description.is_empty());
+        for Entry { name, description, .. } in described {
+            let (name, description) = (escaped(name), escaped(description));
+            writeln!(f, "<skill><name>{name}</name><description>{description}</description></skill>")?;
+        }
+        if !bare.is_empty() {
+            let names: Vec<String> = bare.iter().map(|entry| escaped(&entry.name)).collect();
+            writeln!(f, "By name only; search to learn what they do: {}", names.join(", "))?;
         }
         if self.skills.len() < self.total {
             write!(f, "{} skills, too many to list: search them.", self.total)?;

@@ -134,7 +134,7 @@ impl Router {
             let is_chosen = candidate.stopped.is_none() || decision.shortlist.contains(&candidate.name);
             if place < RANKED || is_notable || is_chosen || also == Some(assessment.position) {
                 candidate.signals.extend(core.candidate(&query, assessment).signals);
-                candidate.signals.extend(self.namesakes(&candidate.name));
+                candidate.signals.extend(self.namesakes(&candidate.name).take(RANKED));
                 decision.ranked.push(candidate);
             }
         }

@@ -22,7 +22,8 @@ fn the_catalog_keeps_to_its_budget_and_every_skill_stays_reachable() {
         let router = router(count);
         let catalog = router.catalog(CATALOG_BUDGET);
         assert!(metier_text::estimate_tokens(&catalog.to_string()) <= CATALOG_BUDGET);
-        assert!(catalog.skills.len() == count || !catalog.domains.is_empty());
+        assert_eq!(catalog.skills.len(), if count < 100 { count } else { 0 });
+        assert_eq!(catalog.domains.is_empty(), count < 100);
         assert_eq!(router.domains().iter().map(|domain| domain.skills).sum::<usize>(), count);
         for number in (0..count).step_by(7) {
             assert_eq!(router.search(&format!("widget{number}"), 3)[0].name, format!("tool-{number}"));
