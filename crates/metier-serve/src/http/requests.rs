@@ -21,6 +21,8 @@ use crate::error::Refusal;
 use crate::stream::{self, Piece};
 use crate::uploads::with_plain_names;
 
+const QUICK_BYTES: usize = 4096;
+
 #[derive(Deserialize, ToSchema)]
 pub(super) struct RouteRequest {
     #[schema(example = "Why did this Spark job fail?")]
@@ -72,14 +74,17 @@ pub(super) async fn route(
     State(app): State<Arc<App>>,
     Submitted(asked, uploads): Submitted<RouteRequest>,
 ) -> Result<Json<Routed>, Refusal> {
-    app.blocking(move |app, _| {
+    // Ranking a short text by its words is too quick to be worth a thread, and each thread keeps memory of its own.
+    let is_lexical = app.runtime.config().route.embeddings.is_none();
+    let is_quick = is_lexical && uploads.files.is_empty() && asked.query.len() <= QUICK_BYTES;
+    let work = move |app: &App| {
         let decision = app.route(&Request::new(asked.query).with_files(&uploads.files))?;
         let decision = if uploads.files.is_empty() { decision } else { with_plain_names(&decision)? };
         let reasons = asked.explain.then(|| reasons(&decision));
         drop(uploads);
         Ok(Json(Routed { decision, reasons }))
-    })
-    .await
+    };
+    if is_quick { work(&app) } else { app.blocking(|app, _| work(app)).await }
 }
 
 impl Fields for Call {
