@@ -5,6 +5,7 @@ An area is a module with a function `run` that takes a `Bench`; `bench/run.py` f
 
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -108,7 +109,9 @@ class Bench:
             old = original.parent.name
             name = old if number < len(originals) else f"{old[:56].rstrip('-')}-{number}"
             (folder / name).mkdir(parents=True)
-            (folder / name / "SKILL.md").write_text(original.read_text().replace(old, name, 1))
+            (folder / name / "SKILL.md").write_text(
+                re.sub(r"(?m)^name:.*", f"name: {name}", original.read_text(), count=1)
+            )
         return folder
 
     def embeddings(self) -> Path:

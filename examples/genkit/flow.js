@@ -25,7 +25,9 @@ export const answerWithSkill = ai.defineFlow(
   async ({ request, params, files }) => {
     await metier.ready();
     const tools = await metier.getActiveTools(ai);
+    /** @type {(name: string) => import("genkit").ToolAction} */
     const tool = (name) => tools.find((candidate) => candidate.__action.name.endsWith(`/${name}`));
+    /** @type {(name: string, input: object) => Promise<any>} */
     const call = async (name, input) => {
       const result = await tool(name)(input);
       if (result.error) throw new Error(result.error);
@@ -33,7 +35,7 @@ export const answerWithSkill = ai.defineFlow(
     };
 
     const [skill] = (await call("find_skills", { query: request })).selected;
-    if (!skill) return { skill: null, answer: "No skill fits this request." };
+    if (!skill) return { skill: /** @type {string | null} */ (null), answer: "No skill fits this request." };
     const { instructions, actions } = await call("load_skill", { name: skill });
     const outcome = params && (await call("run_skill", { name: skill, params, files }));
     if (!MODEL) return { skill, answer: outcome ? outcome.message : instructions, data: outcome?.data };

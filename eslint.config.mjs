@@ -1,0 +1,9 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["target/"] },
+  js.configs.recommended,
+  { files: ["crates/metier-serve/page/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["examples/**/*.js"], languageOptions: { globals: globals.node } },
+];
