@@ -8,6 +8,8 @@ use serde_json::{Map, Value};
 /// Fields that are text, whatever YAML would make of ` #`, `: ` or `1.10` in them.
 const PROSE: &[&str] = &["description", "when_to_use", "when_not_to_use", "when-to-use", "when-not-to-use"];
 const MAX_REPAIRS: usize = 16;
+/// Far more than any host knows. Repairs and checks look at each field beside each other.
+pub const MAX_FIELDS: usize = 1000;
 
 /// Byte ranges of a `SKILL.md`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +73,18 @@ pub fn line_of(text: &str, offset: usize) -> usize {
 
 /// The fields of a frontmatter. Text that lacks the quotes that YAML wants is read as if it had them.
 pub fn parse(yaml: &str) -> Result<Map<String, Value>, yaml::Error> {
+    let check = |count: usize| {
+        let message =
+            || format!("it has {count} fields, and the limit is {MAX_FIELDS}; move data into a file of its own");
+        if count > MAX_FIELDS { Err(yaml::Error { line: 1, message: message(), tab: false }) } else { Ok(()) }
+    };
+    check(entries(yaml).len())?;
+    let fields = parse_repairing(yaml)?;
+    check(fields.len())?;
+    Ok(fields)
+}
+
+fn parse_repairing(yaml: &str) -> Result<Map<String, Value>, yaml::Error> {
     let mut yaml = yaml.to_owned();
     for entry in entries(&yaml).iter().rev() {
         let (key, value) = (&yaml[entry.key.clone()], &yaml[entry.value.clone()]);
@@ -86,7 +100,8 @@ pub fn parse(yaml: &str) -> Result<Map<String, Value>, yaml::Error> {
     };
     let mut error = first_error.clone();
     for _ in 0..MAX_REPAIRS {
-        let blamed = entries(&yaml).into_iter().rfind(|entry| line_of(&yaml, entry.key.start) <= error.line);
+        let line_end = lines_at(&yaml).nth(error.line).map_or(yaml.len(), |(next, _)| next);
+        let blamed = entries(&yaml).into_iter().rfind(|entry| entry.key.start < line_end);
         if error.tab {
             return Err(error);
         }

@@ -1,7 +1,11 @@
 //! YAML (and so JSON) to a typed value, with errors that name the line and the cause.
 
 use serde::de::DeserializeOwned;
+use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{DuplicateKeyPolicy, Options};
+
+/// Keys, values and brackets that aliases may repeat. A few lines of aliases of aliases can stand for billions.
+const MAX_REPEATED: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
@@ -28,6 +32,7 @@ fn parse_with<T: DeserializeOwned>(text: &str, duplicate_keys: DuplicateKeyPolic
     options.duplicate_keys = duplicate_keys;
     options.strict_booleans = true;
     options.with_snippet = false;
+    options.alias_limits.max_total_replayed_events = MAX_REPEATED;
     serde_saphyr::from_str_with_options(text, options).map_err(|error| explain(text, &error))
 }
 
@@ -42,6 +47,9 @@ fn explain(text: &str, error: &serde_saphyr::Error) -> Error {
     let mut near = text.lines().enumerate().skip(line.saturating_sub(2)).take(if line > 1 { 2 } else { 1 });
     if let Some((index, cause)) = near.find_map(|(index, line)| Some((index, slip(line)?))) {
         return Error { line: index + 1, message: cause.to_owned(), tab: false };
+    }
+    if let serde_saphyr::Error::Budget { breach: BudgetBreach::Depth { depth }, .. } = error {
+        return Error { line, message: format!("it is nested more than {} deep", depth - 1), tab: false };
     }
     let rendered = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
     let message = rendered.rsplit_once(" at line ").map_or(rendered.as_str(), |(message, _)| message);
@@ -67,6 +75,10 @@ fn slip(line: &str) -> Option<&'static str> {
 mod tests {
     use std::collections::BTreeMap;
 
+    use serde::de::IgnoredAny;
+
+    use super::*;
+
     #[test]
     fn slips_that_the_eye_misses_are_named() {
         for (text, line, cause) in [
@@ -75,8 +87,22 @@ mod tests {
             ("```yaml\na: b\n```\n", 1, "fence"),
             ("a: b\nc: \x1b[1m\n", 2, "control character"),
         ] {
-            let error = super::parse::<BTreeMap<String, String>>(text).unwrap_err();
+            let error = parse::<BTreeMap<String, String>>(text).unwrap_err();
             assert!(error.line == line && error.message.contains(cause), "{text:?}: {error}");
         }
+    }
+
+    #[test]
+    fn aliases_of_aliases_are_refused_early() {
+        let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
+        let levels = |count: usize| format!("a0: &a0 x\n{}", (1..=count).map(level).collect::<String>());
+        assert!(parse::<IgnoredAny>(&levels(3)).is_ok());
+        assert!(parse::<IgnoredAny>(&levels(5)).is_err());
+    }
+
+    #[test]
+    fn deep_nesting_is_named() {
+        let text: String = (0..65).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
+        assert_eq!(parse::<IgnoredAny>(&text).unwrap_err().message, "it is nested more than 64 deep");
     }
 }
