@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
-use metier_skill::MAX_FILE_BYTES;
 use metier_text::file;
 
 use crate::Report;
+use crate::source::MAX_SIDE_FILE_BYTES;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Edit {
@@ -52,7 +52,7 @@ fn apply(path: &Path, mut edits: Vec<&Edit>) -> io::Result<usize> {
     if permissions.readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    let bytes = file::read_bytes(&path, MAX_FILE_BYTES)?;
+    let bytes = file::read_bytes(&path, MAX_SIDE_FILE_BYTES)?;
     let encoding = metier_text::encoding_of(&bytes);
     let (bom, content) = bytes.split_at(Encoding::for_bom(&bytes).map_or(0, |(_, length)| length));
     let mut text = encoding.decode_without_bom_handling(content).0.into_owned();

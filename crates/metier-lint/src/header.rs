@@ -26,7 +26,8 @@ impl Header {
         let entries = entries.map(|entry| Entry { key: shift(entry.key), value: shift(entry.value) }).collect();
         let literal = literally(source);
         let fault = literal.as_ref().err().cloned();
-        let fields = literal.ok().filter(|_| !source.contains('#')).map_or_else(|| frontmatter::parse(source), Ok);
+        let is_as_loaded = |fields: &Fields| !source.contains('#') && fields.len() <= frontmatter::MAX_FIELDS;
+        let fields = literal.ok().filter(is_as_loaded).map_or_else(|| frontmatter::parse(source), Ok);
         Self { yaml, entries, fault, fields }
     }
 }

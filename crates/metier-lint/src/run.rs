@@ -12,7 +12,7 @@ use crate::subject::Subject;
 use crate::{Diagnostic, Options, Report, Rule, Severity, rules};
 
 /// Of one rule in one skill, the gravest. More would bury the other rules, and cost a pass over the file each.
-const MAX_FINDINGS: usize = 50;
+pub(crate) const MAX_FINDINGS: usize = 50;
 
 /// Checks every skill in the library's listed roots but the bundled ones, those that are broken or shadowed too.
 pub fn lint(library: &Library, options: &Options) -> Report {

@@ -1,11 +1,14 @@
 //! A text file as its author saved it.
 
+use std::cell::OnceCell;
+use std::fs::File;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
-use std::{io, str};
 
-use metier_skill::MAX_FILE_BYTES;
-
+/// For the files beside `SKILL.md`: as much as `metier add` takes in, so that all it installs is checked.
+pub(crate) const MAX_SIDE_FILE_BYTES: u64 = 64 << 20;
+const SNIFFED_BYTES: usize = 8192;
 const SILENCER: &str = "metier-ignore:";
 
 #[derive(Debug, Default)]
@@ -17,23 +20,40 @@ pub(crate) struct Source {
     pub has_bom: bool,
     /// Where it is not UTF-8.
     pub other_encoding: Option<&'static str>,
+    silenced: OnceCell<Vec<String>>,
+}
+
+fn is_binary(start: &[u8]) -> bool {
+    encoding_rs::Encoding::for_bom(start).is_none() && start[..start.len().min(SNIFFED_BYTES)].contains(&0)
+}
+
+fn starts_as_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(SNIFFED_BYTES as u64).read_to_end(&mut start)).is_ok()
+        && is_binary(&start)
 }
 
 impl Source {
-    /// `None` for a binary file.
-    pub fn read(folder: &Path, name: &str) -> io::Result<Option<Self>> {
-        let bytes = metier_text::file::read_bytes(&folder.join(name), MAX_FILE_BYTES)?;
+    pub fn empty(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    /// `None` for a binary file, of whatever size.
+    pub fn read(folder: &Path, name: &str, limit: u64) -> io::Result<Option<Self>> {
+        let path = folder.join(name);
+        let bytes = match metier_text::file::read_bytes(&path, limit) {
+            Ok(bytes) if is_binary(&bytes) => return Ok(None),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge && starts_as_binary(&path) => return Ok(None),
+            read => read?,
+        };
         let has_bom = encoding_rs::Encoding::for_bom(&bytes).is_some();
-        if !has_bom && bytes[..bytes.len().min(8192)].contains(&0) {
-            return Ok(None);
-        }
         let encoding = metier_text::encoding_of(&bytes);
         let mut text = encoding.decode(&bytes).0.into_owned();
         if text.contains('\r') && !text.contains('\n') {
             text = text.replace('\r', "\n");
         }
         let other_encoding = (encoding != encoding_rs::UTF_8).then(|| encoding.name());
-        Ok(Some(Self { name: name.to_owned(), text, has_bom, other_encoding }))
+        Ok(Some(Self { text, has_bom, other_encoding, ..Self::empty(name) }))
     }
 
     pub fn has_extension(&self, extensions: &[&str]) -> bool {
@@ -86,10 +106,15 @@ impl Source {
     }
 
     /// The rules and groups that its `metier-ignore:` comments name.
-    pub fn silenced(&self) -> impl Iterator<Item = &str> {
-        let lists = self.text.split(SILENCER).skip(1).filter_map(|rest| rest.lines().next());
-        lists
-            .flat_map(|list| list.split(',').filter_map(|item| item.split_whitespace().next()))
-            .map(|name| name.trim_end_matches("-->"))
+    pub fn silenced(&self) -> &[String] {
+        self.silenced.get_or_init(|| {
+            // `contains` is many times quicker than `split`, and few files have such a comment.
+            let text = if self.text.contains(SILENCER) { self.text.as_str() } else { "" };
+            let lists = text.split(SILENCER).skip(1).filter_map(|rest| rest.lines().next());
+            lists
+                .flat_map(|list| list.split(',').filter_map(|item| item.split_whitespace().next()))
+                .map(|name| name.trim_end_matches("-->").to_owned())
+                .collect()
+        })
     }
 }

@@ -1,17 +1,18 @@
 //! The skill under inspection, loaded or not, with its files read once for all rules.
 
 use std::cell::OnceCell;
+use std::io;
 use std::ops::Range;
 use std::path::Path;
 
 use metier_skill::frontmatter::{self, Entry};
-use metier_skill::{Action, Layout, Library, MANIFEST_FILE, Problem, Skill};
+use metier_skill::{Action, Layout, Library, MANIFEST_FILE, MAX_FILE_BYTES, Problem, Skill};
 use serde_json::Value;
 
 use crate::header::{Fields, Header};
 use crate::links::{self, Link};
 use crate::rule::Finding;
-use crate::source::Source;
+use crate::source::{MAX_SIDE_FILE_BYTES, Source};
 
 pub(crate) struct Subject<'a> {
     pub library: &'a Library,
@@ -29,14 +30,16 @@ pub(crate) struct Subject<'a> {
     pub files: Vec<String>,
     /// Its other text files.
     pub others: Vec<Source>,
+    /// Those that could not be read, and why.
+    pub unread: Vec<(String, io::Error)>,
     links: OnceCell<Vec<Link>>,
 }
 
 impl<'a> Subject<'a> {
     pub fn read(library: &'a Library, skill: &'a Skill, problems: &'a [&'a Problem]) -> Self {
         let name = skill.file_name();
-        let empty = |cause: String| (Source { name: name.clone(), ..Source::default() }, Some(cause));
-        let (main, unreadable) = match Source::read(&skill.dir, &name) {
+        let empty = |cause: String| (Source::empty(&name), Some(cause));
+        let (main, unreadable) = match Source::read(&skill.dir, &name, MAX_FILE_BYTES) {
             Ok(Some(main)) => (main, None),
             Ok(None) => empty("it is not text, or is UTF-16 with no byte order mark".to_owned()),
             Err(error) => empty(error.to_string()),
@@ -44,10 +47,15 @@ impl<'a> Subject<'a> {
         let parts = frontmatter::split(&main.text);
         let header = parts.as_ref().and_then(|parts| parts.yaml.clone()).map(|yaml| Header::new(&main.text, yaml));
         let files = skill.files();
-        let others = files.iter().filter(|file| **file != name);
-        let others = others.filter_map(|file| Source::read(&skill.dir, file).ok().flatten()).collect();
+        let (mut others, mut unread) = (Vec::new(), Vec::new());
+        for file in files.iter().filter(|file| **file != name) {
+            match Source::read(&skill.dir, file, MAX_SIDE_FILE_BYTES) {
+                Ok(source) => others.extend(source),
+                Err(error) => unread.push((file.clone(), error)),
+            }
+        }
         let body = parts.map(|parts| parts.body);
-        Self { library, skill, problems, main, unreadable, header, body, files, others, links: OnceCell::new() }
+        Self { library, skill, problems, main, unreadable, header, body, files, others, unread, links: OnceCell::new() }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Source> {

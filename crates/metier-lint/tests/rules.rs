@@ -140,3 +140,25 @@ fn damaged_skills_cause_no_panic_and_fixes_keep_their_meaning() {
         assert_eq!(description(path), before, "{:?}", fs::read_to_string(path));
     }
 }
+
+#[test]
+fn a_credential_is_found_in_a_side_file_larger_than_a_skill_may_be() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "forms/SKILL.md", b"---\nname: forms\ndescription: Fills in forms.\n---\n");
+    let rows = format!("AKIA{}\n{}", "Q7".repeat(8), "1,2\n".repeat(metier_skill::MAX_FILE_BYTES as usize / 4));
+    write(folder.path(), "forms/assets/rows.csv", rows.as_bytes());
+    fs::File::create(folder.path().join("forms/assets/weights.bin")).unwrap().set_len(65 << 20).unwrap();
+    let report = check(folder.path(), &Options { select: vec!["safety".to_owned()], ..Options::default() });
+    assert_eq!(report.diagnostics.iter().map(|found| found.rule).collect::<Vec<_>>(), ["safety/credential"]);
+}
+
+#[test]
+fn a_frontmatter_with_too_many_fields_is_one_fault() {
+    for (open, separator, close) in [("", "\n", ""), ("{", ", ", "}")] {
+        let folder = tempfile::tempdir().unwrap();
+        let fields = (0..1001).map(|number| format!("k{number}: v")).collect::<Vec<_>>().join(separator);
+        write(folder.path(), "forms/SKILL.md", format!("---\n{open}{fields}{close}\n---\n").as_bytes());
+        let report = check(folder.path(), &Options::default());
+        assert!(matches!(&report.diagnostics[..], [only] if only.message.contains("1001 fields")), "{report:#?}");
+    }
+}

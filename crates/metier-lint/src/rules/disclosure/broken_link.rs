@@ -18,7 +18,7 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
     let mut missing = HashSet::new();
     for (source, link) in subject.links().filter(|(_, link)| !link.leaves()) {
         // A model also tries a path from the top of the skill.
-        if subject.has(&link.target) || subject.has(&link.written) {
+        if subject.has(&link.target) || (link.target != Path::new(&link.written) && subject.has(&link.written)) {
             continue;
         }
         let finding = Finding::at(source, link.span.clone(), format!("there is no file `{}`", link.target.display()));

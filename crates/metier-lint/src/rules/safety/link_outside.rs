@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use metier_skill::{Layout, skill_file};
+use metier_skill::Layout;
 use walkdir::WalkDir;
 
 use crate::links::normalise;
@@ -29,7 +29,7 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
             continue;
         }
         let is_other_skill =
-            target.ends_with("SKILL.md") || target.ancestors().take(5).any(|place| skill_file(place).is_some());
+            target.ends_with("SKILL.md") || target.ancestors().take(5).any(|place| place.join("SKILL.md").is_file());
         // `/docs/page` is mostly a page of some web site.
         let is_harmless = is_other_skill || (link.target.is_absolute() && !target.is_file());
         let finding =

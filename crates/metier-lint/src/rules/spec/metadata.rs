@@ -1,6 +1,7 @@
 use serde_json::Value;
 
 use crate::rule::{Check, Finding, Level, Rule};
+use crate::run::MAX_FINDINGS;
 use crate::subject::Subject;
 
 pub static RULE: Rule = Rule {
@@ -16,7 +17,7 @@ fn check(subject: &Subject, found: &mut Vec<Finding>) {
     match subject.fields().and_then(|fields| fields.get("metadata")) {
         None | Some(Value::Null) => {}
         Some(Value::Object(items)) => {
-            for (key, _) in items.iter().filter(|(_, value)| !value.is_string()) {
+            for (key, _) in items.iter().filter(|(_, value)| !value.is_string()).take(MAX_FINDINGS) {
                 let span = subject.main.locate(&["metadata", key]);
                 found.push(
                     Finding::at(&subject.main, span, format!("`metadata.{key}` is not text")).lowered(Level::Hint),
