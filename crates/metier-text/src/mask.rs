@@ -10,7 +10,9 @@ const MASK: &str = "[masked]";
 const PATTERNS: &[&str] = &[
     r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.)*?(?:-----END [A-Z ]*PRIVATE KEY-----|\z))",
     r"\b((?:AKIA|ASIA)[A-Z0-9]{16}|LTAI[A-Za-z0-9]{12}\w*|AIza[\w-]{30}[\w-]*|dapi[0-9a-f]{32})",
-    r"\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|hf_|npm_)[\w-]{16}[\w-]*)",
+    r"\b((?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|sk-|[sr]k_live_|hf_oauth_|hf_jwt_)[\w-]{16}[\w-]*)",
+    // Names in code start so too, but are words joined by underscores.
+    r"\b((?:hf|npm)_[A-Za-z0-9]{24}\w*)",
     r"\b(eyJ[\w-]{6}[\w-]*\.[\w-]+\.[\w-]+)",
     r#"://[^\s/:@"']*:([^\s/"']+)@"#,
     r#"(?i:bearer|authorization\\?["']?[:=] *\\?["']?(?:basic|token)) +([\w.~+/=-]{8}[\w.~+/=-]*)"#,
@@ -87,6 +89,7 @@ mod tests {
             ("spark.hadoop.fs.s3a.secret.key  abc/def", "spark.hadoop.fs.s3a.secret.key  [masked]"),
             ("密码：abc123 已改", "密码：[masked] 已改"),
             (&format!("key {key}."), "key [masked]."),
+            (&format!("login hf_{}", "aZ".repeat(17)), "login [masked]"),
         ] {
             assert_eq!(mask(text), masked);
             assert_eq!(mask(masked), masked);
@@ -118,6 +121,9 @@ mod tests {
     fn ordinary_text_stays() {
         for text in ["max_tokens: 4096", "(using password: YES)", "token=${TOKEN}", "task-1234567890123456789"] {
             assert_eq!(mask(text), text);
+        }
+        for name in ["hf_checkpointing_mixin", "hf_AutoModelForCausalLM", "npm_package_dependencies_react"] {
+            assert_eq!(mask(name), name);
         }
     }
 }
