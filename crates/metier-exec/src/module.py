@@ -47,7 +47,9 @@ def reply(value: Any) -> None:
 
 
 def load(path: str) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(os.path.basename(path)[:-3], path)
+    """As a package of its own folder, so that `from .helper import x` works."""
+    folder, name = os.path.split(path)
+    spec = importlib.util.spec_from_file_location(name[:-3], path, submodule_search_locations=[folder])
     assert spec is not None and spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -22,6 +22,7 @@ fn every_usual_shape_of_module_runs() {
         "async def run(params): return {'n': params['n'] * 2}",
         "def run(n, unused=1): return {'n': n * 2}",
         "from helper import run",
+        "from .helper import TWO\ndef run(params): return {'n': params['n'] * TWO}",
         "class Base:\n  def run(self, params): return {'n': params['n'] * self.BY}\nclass Mine(Base):\n  BY = 2",
         "import sys\ndef main(): return sys.stdin\ndef run(params): return {'n': params['n'] * 2}",
         "def run(params): print('{\"n\": 6}')",
