@@ -3,7 +3,7 @@
 use metier_exec::Execution;
 use metier_journal::{Step, ToolCall};
 use metier_outcome::Status;
-use metier_text::{clean, estimate_tokens, mask};
+use metier_text::{clean, estimate_tokens, mask, shorten};
 
 use crate::dialogue::{Dialogue, Ending};
 use crate::replay::relocate;
@@ -15,6 +15,8 @@ use crate::{Answer, Error, Event, Limit, Model, Reply, Strategy, Task, offered, 
 const PASTE_TOKENS: usize = 1000;
 const MAX_REPORTS: usize = 3;
 const MAX_CITED: usize = 10;
+/// So many characters of a report that the model did not ask for are kept for its next turn.
+const KEPT_REPORT: usize = 3000;
 
 impl Task<'_> {
     /// Answers with `model`, within the limits.
@@ -33,10 +35,16 @@ impl Task<'_> {
         self.run.model = Some(model.name().to_owned());
         let mut dialogue = Dialogue::new(self, model, self.within(Some(model)));
         self.open(&mut dialogue)?;
-        let ending = dialogue.run();
-        let Dialogue { transcript, steps, skills, .. } = dialogue;
+        let mut ending = dialogue.run();
+        let Dialogue { mut transcript, steps, skills, .. } = dialogue;
         self.skills = skills.into_iter().collect();
         self.run.steps = steps;
+        if let Ok(ending) = &mut ending {
+            let added = self.read_unread(ending)?;
+            if !added.is_empty() {
+                transcript.extend_answer(&quote("a report added to this answer", &shorten(&added, KEPT_REPORT)));
+            }
+        }
         self.run.conversation = serde_json::json!({"skills": self.skills, "transcript": transcript.into_record()});
         let ending = ending.map_err(|cause| Error::Model { run_id: self.run.id.clone(), cause })?;
         self.conclude(&ending);

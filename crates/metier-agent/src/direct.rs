@@ -3,7 +3,7 @@
 use metier_exec::{Attachment, Execution, render_report};
 use metier_journal::Step;
 use metier_outcome::Status;
-use metier_skill::{Action, Skill};
+use metier_skill::{Action, Library, Skill};
 use metier_text::{clean, shorten};
 
 use crate::given::{Given, attachment, named_files};
@@ -13,6 +13,13 @@ use crate::{Answer, Error, Event, Strategy, Task, disclose, pasted};
 const NEAREST: usize = 3;
 /// So many characters of a request are kept for the reply to a question.
 const REMEMBERED: usize = 10_000;
+
+/// What one chosen skill is to do, and with what.
+pub(crate) struct Part<'a> {
+    pub skill: &'a Skill,
+    pub action: Option<(&'a str, &'a Action)>,
+    pub share: Given,
+}
 
 impl Task<'_> {
     /// Answers with no model.
@@ -30,19 +37,12 @@ impl Task<'_> {
         let text = shorten(&given.text, REMEMBERED);
         self.run.conversation = serde_json::json!({"skills": self.skills, "text": text, "params": given.params});
         let snapshot = self.snapshot.clone();
-        let skills: Vec<_> = self.skills.iter().map(|name| snapshot.library().find(name)).collect::<Result<_, _>>()?;
-        if skills.is_empty() {
+        if self.skills.is_empty() {
             (self.run.status, self.run.answer) = (Status::NoResult, self.decline());
             return Ok(());
         }
-        let mut actions: Vec<_> = skills.iter().map(|skill| skill.default_action()).collect();
-        if let Some(called) = &self.decision.action {
-            let (_, name, action) = snapshot.library().action(&format!("{}:{called}", skills[0].name))?;
-            actions[0] = Some((name, action));
-        }
-        let shares = self.share(&actions.iter().map(|action| Some(action.as_ref()?.1)).collect::<Vec<_>>(), &given);
         let (mut sections, mut statuses) = (Vec::new(), Vec::new());
-        for ((skill, action), share) in skills.iter().zip(actions).zip(shares) {
+        for Part { skill, action, share } in self.parts(snapshot.library(), &given)? {
             self.emit(Event::Loaded { skill: skill.name.clone() });
             let (text, status) = match action {
                 Some((name, action)) => {
@@ -54,7 +54,7 @@ impl Task<'_> {
                 }
                 None => self.instructions(skill, &share)?,
             };
-            sections.push(if skills.len() > 1 { format!("# {}\n\n{text}", clean(&skill.name)) } else { text });
+            sections.push(if self.skills.len() > 1 { format!("# {}\n\n{text}", clean(&skill.name)) } else { text });
             statuses.push(status);
         }
         // As in grep: a fault outweighs a result, and a result outweighs none.
@@ -65,11 +65,23 @@ impl Task<'_> {
         Ok(())
     }
 
+    pub(crate) fn parts<'l>(&self, library: &'l Library, given: &Given) -> Result<Vec<Part<'l>>, Error> {
+        let skills: Vec<_> = self.skills.iter().map(|name| library.find(name)).collect::<Result<_, _>>()?;
+        let mut actions: Vec<_> = skills.iter().map(|skill| skill.default_action()).collect();
+        if let Some((called, first)) = self.decision.action.as_ref().zip(skills.first()) {
+            let (_, name, action) = library.action(&format!("{}:{called}", first.name))?;
+            actions[0] = Some((name, action));
+        }
+        let shares = self.share(&actions.iter().map(|action| Some(action.as_ref()?.1)).collect::<Vec<_>>(), given);
+        let parts = skills.into_iter().zip(actions).zip(shares);
+        Ok(parts.map(|((skill, action), share)| Part { skill: skill.as_ref(), action, share }).collect())
+    }
+
     pub(crate) fn report(&self, call: &Execution) -> String {
         self.inputs.with_plain_names(render_report(self.library(), call, self.language).trim_end().to_owned())
     }
 
-    fn act(&self, skill: &Skill, name: &str, action: &Action, given: Given) -> Vec<Execution> {
+    pub(crate) fn act(&self, skill: &Skill, name: &str, action: &Action, given: Given) -> Vec<Execution> {
         let mut within = self.within(None);
         within.policy.typed = within.policy.caller.is_none() && !given.params.is_empty();
         let target = |params| Target::Action { target: format!("{}:{name}", skill.name), params };

@@ -53,6 +53,7 @@ mod task;
 mod toolbox;
 mod tools;
 mod transcript;
+mod unread;
 mod usage;
 
 pub use ask::{Answer, Ask, Caller, Event, Limit, Ran, Strategy};

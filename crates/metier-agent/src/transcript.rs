@@ -61,6 +61,12 @@ impl Transcript {
         self.entries.push(Entry::Assistant(reply));
     }
 
+    pub fn extend_answer(&mut self, text: &str) {
+        if let Some(Entry::Assistant(reply)) = self.entries.last_mut() {
+            reply.text += &format!("\n\n{text}");
+        }
+    }
+
     pub fn add_tool(&mut self, call: &str, Said { text, short }: Said) {
         let short = Some(short).filter(|short| !short.is_empty() && estimate_tokens(&text) > SHORT_TOKENS);
         self.entries.push(Entry::Tool { call: call.to_owned(), text, short });

@@ -282,3 +282,23 @@ fn a_text_longer_than_the_context_is_worked_on_in_parts() {
     assert_eq!(sent.concat().matches("is here.").count(), 2000);
     desk.run(&["replay", "last"]).exits(0);
 }
+
+#[test]
+fn a_file_that_the_model_left_unread_is_read_for_it() {
+    let (desk, model) = (Desk::new(), tireless(|_| Reply::text("Probably nothing.")));
+    let answer = desk.ask(&model, &["count the lines", "app.log", "--json"]).exits(0).json();
+    let text = answer["answer"].as_str().unwrap();
+    assert!(text.starts_with("Probably nothing.") && text.contains("ERROR disk"), "{text}");
+    assert_eq!((steps(&answer), model.requests().len()), (1, 1));
+    desk.run(&["replay", answer["run_id"].as_str().unwrap()]).exits(0);
+
+    // A follow-up knows the report, and runs nothing again.
+    assert_eq!(steps(&desk.ask(&model, &["count the lines", "--continue", "--json"]).json()), 0);
+    has(model.requests()[1].text(), "ERROR disk");
+    has(desk.ask(&model, &["count the lines", "app.log"]).stdout, text);
+
+    desk.write("notes.txt", "ERROR");
+    for args in [&["/counter", "--json"][..], &["/counter", "notes.txt", "--json"]] {
+        assert_eq!(desk.ask(&model, args).exits(0).json()["answer"], "Probably nothing.");
+    }
+}
