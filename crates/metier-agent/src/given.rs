@@ -30,8 +30,9 @@ impl Task<'_> {
     /// Settles which skills answer, and with what. A reply to a question goes to the skills that asked it.
     pub(crate) fn given(&mut self) -> Given {
         let text = if self.decision.is_explicit() { &self.decision.text } else { &self.ask.request };
-        let (text, words, params) = (text.trim().to_owned(), crate::pasted::split(text).words, self.ask.params.clone());
-        let mut given = Given { text, words, params, files: Vec::new() };
+        let text = text.trim().to_owned();
+        let words = if self.inputs.pasted.is_empty() { text.clone() } else { crate::pasted::split(&text).words };
+        let mut given = Given { text, words, params: self.ask.params.clone(), files: Vec::new() };
         let asked =
             self.previous.as_ref().filter(|run| run.status == Status::NeedsInput && !self.decision.is_explicit());
         let has_new_files = self.inputs.all().any(|file| !file.is_inherited);

@@ -42,7 +42,12 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn gather(ask: &Ask, previous: Option<&Run>) -> Result<Self, Error> {
-        let parts = pasted::split(&ask.request);
+        let mut parts = pasted::split(&ask.request);
+        // Beside a file, a lone line such as `ERROR summary please` is the question, and no part of the log.
+        let has_files = !ask.files.is_empty() || !ask.uploads.is_empty();
+        if has_files && parts.words.is_empty() && !ask.request.trim().contains('\n') {
+            parts = pasted::Parts { words: ask.request.trim().to_owned(), ..Default::default() };
+        }
         let mut inputs = Self { words: parts.words, ..Self::default() };
         let policy = &ask.caller.policy;
         let attach = |given: &PathBuf, is_temporary: bool| {

@@ -14,16 +14,21 @@ pub struct Parts<'a> {
     pub may_be_prose: bool,
 }
 
-/// Whether `word` is one that programs write and people don't: a time, a level, a class, a frame.
-fn is_machine_word(word: &str) -> bool {
-    const MARKS: &[&str] =
-        &["INFO", "WARN", "WARNING", "ERROR", "FATAL", "DEBUG", "SEVERE", "CRITICAL", "Traceback", "kernel"];
-    let core = word.trim_matches(|c: char| !c.is_alphanumeric());
-    let has_time = word.as_bytes().windows(8).any(|part| {
+const LEAD_IN_ENDS: [&str; 4] = ["? ", "？", "：", ": "];
+const MARKS: &[&str] =
+    &["INFO", "WARN", "WARNING", "ERROR", "FATAL", "DEBUG", "SEVERE", "CRITICAL", "Traceback", "kernel"];
+
+fn has_time(word: &str) -> bool {
+    word.as_bytes().windows(8).any(|part| {
         part.iter().enumerate().all(|(at, byte)| if at % 3 == 2 { *byte == b':' } else { byte.is_ascii_digit() })
-    });
+    })
+}
+
+/// Whether `word` is one that programs write and people seldom do: a time, a level, a class, a frame.
+fn is_machine_word(word: &str) -> bool {
+    let core = word.trim_matches(|c: char| !c.is_alphanumeric());
     let is_class = ["Exception", "Error"].iter().any(|end| core.len() > end.len() && core.ends_with(end));
-    has_time
+    has_time(word)
         || MARKS.contains(&core)
         || (is_class && (core.contains('.') || word.ends_with(':')))
         || word.starts_with("{\"")
@@ -40,6 +45,29 @@ fn is_machine_line(line: &str) -> bool {
     !is_question(line) && (starts_so || marks.len() > 1 || marks.iter().any(|mark| mark.ends_with([':', ']'])))
 }
 
+/// A line that names levels and times as people do, in `count ERROR and WARN lines since 10:00:00`. A log puts its
+/// level after its time, or starts with either.
+fn is_sentence(line: &str) -> bool {
+    let is_level = |mark: &&str| MARKS.contains(&mark.trim_end_matches([',', '.']));
+    let starts_with_words =
+        line.starts_with(char::is_alphabetic) && marks(line).next().is_some_and(|mark| !line.starts_with(mark));
+    let may_lead_in = LEAD_IN_ENDS.iter().any(|end| line.contains(end));
+    starts_with_words
+        && !may_lead_in
+        && !line.contains(['[', '|', '='])
+        && marks(line).skip_while(is_level).all(has_time)
+}
+
+/// The end of the words that stand, with no punctuation, before a dated line: `why did it fail 24/01/02 10:00:01`.
+fn words_before_date(line: &str) -> Option<usize> {
+    let at = line.find(|c: char| c.is_ascii_digit() || "[|=/".contains(c))?;
+    let (words, rest) = line.split_at(at);
+    let is_date = rest.starts_with(|c: char| c.is_ascii_digit())
+        && rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['-', '/']);
+    let length = words.split_whitespace().count() + words.chars().filter(|&c| metier_text::is_cjk(c)).count() / 2;
+    (is_date && length > 2 && marks(words).next().is_none()).then_some(at)
+}
+
 fn is_question(line: &str) -> bool {
     line.trim_end().ends_with(['?', '？'])
 }
@@ -48,7 +76,12 @@ fn is_question(line: &str) -> bool {
 fn lead_in(line: &str) -> usize {
     let before = &line[..marks(line).next().and_then(|mark| line.find(mark)).unwrap_or(0)];
     let end = |stop: &str| before.find(stop).map(|at| at + stop.len());
-    ["? ", "？", "：", ": "].into_iter().find_map(end).filter(|&end| !line[..end].contains(['[', '/'])).unwrap_or(0)
+    LEAD_IN_ENDS
+        .into_iter()
+        .find_map(end)
+        .filter(|&end| !line[..end].contains(['[', '/']))
+        .or_else(|| words_before_date(line))
+        .unwrap_or(0)
 }
 
 fn fenced(request: &str) -> Option<Parts<'_>> {
@@ -75,7 +108,8 @@ pub fn split(request: &str) -> Parts<'_> {
     let request = request.trim();
     let (first, rest) = request.split_once('\n').unwrap_or((request, ""));
     let leads_in = first.trim_end().ends_with([':', '：']);
-    let machine = request.lines().find(|line| is_machine_line(line)).and_then(|line| request.find(line));
+    let typed = usize::from(is_sentence(first));
+    let machine = request.lines().skip(typed).find(|line| is_machine_line(line)).and_then(|line| request.find(line));
     let is_long = rest.lines().filter(|line| !line.trim().is_empty()).nth(2).is_some();
     let start = match machine {
         Some(0) => lead_in(first),
@@ -115,6 +149,9 @@ mod tests {
             (format!("作业为什么失败：{LOG}"), "作业为什么失败："),
             (format!("看看这个\r\n{LOG}\n为什么？"), "看看这个\n为什么？"),
             (format!("It failed.\nTwice.\n\n{LOG}\n\nAnswer in one line."), "It failed.\nTwice.\nAnswer in one line."),
+            (format!("这个Spark任务为什么失败 {LOG}"), "这个Spark任务为什么失败"),
+            (format!("why did it fail {LOG}"), "why did it fail"),
+            (format!("count ERROR and WARN lines\n{LOG}"), "count ERROR and WARN lines"),
             (LOG.to_owned(), ""),
         ] {
             let parts = split(&request);
@@ -140,6 +177,10 @@ mod tests {
             "what is java.lang.OutOfMemoryError?",
             "count the ERROR lines after noon",
             "show errors since 10:00:00",
+            "count ERROR and WARN lines since 10:00:00",
+            "show the errors between 2024-03-01 10:30:00 and 2024-03-01 11:30:00",
+            "统计日志里 ERROR 和 WARN 的数量",
+            "统计 10:30:00 到 11:30:00 的错误",
             "",
         ] {
             assert_eq!(split(request), Parts { words: request.to_owned(), ..Parts::default() });

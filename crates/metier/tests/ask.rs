@@ -199,3 +199,25 @@ fn with_no_log_a_skill_says_what_to_collect_in_the_users_language() {
         ["`log`", words, command].iter().for_each(|part| has(&said, part));
     }
 }
+
+#[test]
+fn the_question_is_not_counted_among_the_lines_of_the_log() {
+    let desk = Desk::new();
+    for request in ["count the lines with ERROR or WARN", "ERROR summary: count the lines", "统计行数 ERROR 和 WARN"]
+    {
+        let answer = desk.run(&["ask", request, "app.log", "--json"]).exits(0).json();
+        assert_eq!(answer["steps"][0]["outcome"]["data"]["count"], 2, "{request}");
+    }
+}
+
+#[test]
+fn a_home_that_cannot_be_written_costs_only_warnings() {
+    let desk = Desk::new();
+    let temporary = desk.write("tmp/other", "").with_file_name("");
+    let mut command = desk.command(&["ask", "count the lines", "app.log"]);
+    command.env("METIER_HOME", desk.write("a-file", "").join("home")).env("TMPDIR", &temporary);
+    let ran = metier_testkit::Ran::of(&mut command).exits(0);
+    has(ran.stdout, "ERROR disk");
+    has(ran.stderr, "set METIER_HOME");
+    assert_eq!(temporary.read_dir().unwrap().count(), 1);
+}

@@ -1,6 +1,7 @@
 //! What every command starts from: the global flags, metier's folders and the library.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result, ensure};
 use metier::{Dirs, Library, Loader, Origin, Root};
@@ -16,9 +17,34 @@ pub struct Context {
 }
 
 /// All under `METIER_HOME`, or the platform's usual folders.
-pub fn dirs() -> Result<Dirs> {
+pub fn configured_dirs() -> Result<Dirs> {
     let home = std::env::var_os("METIER_HOME").filter(|home| !home.is_empty());
     home.map_or_else(Dirs::usual, Dirs::under).context("there is no home folder; set METIER_HOME")
+}
+
+/// A cache for this process alone.
+static TEMPORARY_CACHE: OnceLock<PathBuf> = OnceLock::new();
+
+/// The configured folders. A user with no home to write in, as in many containers, gets a temporary cache.
+pub fn dirs() -> Result<Dirs> {
+    let dirs = configured_dirs()?;
+    if let Some(cache) = TEMPORARY_CACHE.get() {
+        return Ok(Dirs { cache: cache.clone(), ..dirs });
+    }
+    let Err(error) = metier::unpack_bundled(&dirs.cache) else { return Ok(dirs) };
+    let fault = format!("{} can't be written; set METIER_HOME to a folder that can", dirs.cache.display());
+    let folder = metier_agent::private_folder().map_err(|_| error).context(fault.clone())?;
+    let cache = TEMPORARY_CACHE.get_or_init(|| {
+        crate::output::warn(format!("{fault}. Until then no cache is kept"));
+        folder.keep()
+    });
+    Ok(Dirs { cache: cache.clone(), ..dirs })
+}
+
+pub fn remove_temporary_cache() {
+    if let Some(cache) = TEMPORARY_CACHE.get() {
+        drop(std::fs::remove_dir_all(cache));
+    }
 }
 
 impl Context {
@@ -28,10 +54,7 @@ impl Context {
 
     /// Where skills are looked for, the one that wins first.
     pub fn roots(&self) -> Result<Vec<Root>> {
-        let cache = dirs()?.cache;
-        let bundled = metier::unpack_bundled(&cache)
-            .with_context(|| format!("{} can't be written; set METIER_HOME to a folder that can", cache.display()))?;
-        let bundled = Root::new(bundled, Origin::Bundled);
+        let bundled = Root::new(metier::unpack_bundled(&dirs()?.cache)?, Origin::Bundled);
         if self.skills.is_empty() {
             let mut roots = metier::usual_roots(&std::env::current_dir()?, std::env::home_dir().as_deref());
             let personal = roots.split_off(roots.partition_point(|root| root.origin == Origin::Project));

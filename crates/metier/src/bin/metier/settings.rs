@@ -19,7 +19,7 @@ type Settings = BTreeMap<String, Vec<String>>;
 
 /// The user's file and the project's, where they exist. The later wins.
 pub fn files() -> Vec<(PathBuf, bool)> {
-    let user = context::dirs().ok().map(|dirs| dirs.config.join(FILE));
+    let user = context::configured_dirs().ok().map(|dirs| dirs.config.join(FILE));
     let here = std::env::current_dir().unwrap_or_default();
     let project = metier::project_file(&here, FILE).filter(|path| Some(path) != user.as_ref());
     let user = user.filter(|path| path.is_file());

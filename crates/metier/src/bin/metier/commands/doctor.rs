@@ -80,7 +80,7 @@ fn rows(check: &Check) -> Vec<Vec<String>> {
 }
 
 fn folders() -> Finding {
-    let dirs = context::dirs()?;
+    let dirs = context::configured_dirs()?;
     let mut details = vec![format!("configuration in {}", dirs.config.display())];
     for (name, folder) in [("state", &dirs.state), ("caches", &dirs.cache)] {
         (std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)))
