@@ -68,6 +68,13 @@ fn words_before_date(line: &str) -> Option<usize> {
     (is_date && length > 2 && marks(words).next().is_none()).then_some(at)
 }
 
+/// The end of a Chinese question that stands, with no punctuation, before a line in English.
+fn words_before_ascii(line: &str) -> Option<usize> {
+    let (words, rest) = line.split_at(line.trim_end_matches(|c: char| c.is_ascii()).len());
+    let is_question = words.starts_with(metier_text::is_cjk) && words.chars().count() > 4;
+    (is_question && marks(words).next().is_none() && !rest.is_empty()).then_some(words.len())
+}
+
 fn is_question(line: &str) -> bool {
     line.trim_end().ends_with(['?', '？'])
 }
@@ -81,6 +88,7 @@ fn lead_in(line: &str) -> usize {
         .find_map(end)
         .filter(|&end| !line[..end].contains(['[', '/']))
         .or_else(|| words_before_date(line))
+        .or_else(|| words_before_ascii(line))
         .unwrap_or(0)
 }
 
@@ -152,6 +160,7 @@ mod tests {
             (format!("这个Spark任务为什么失败 {LOG}"), "这个Spark任务为什么失败"),
             (format!("why did it fail {LOG}"), "why did it fail"),
             (format!("count ERROR and WARN lines\n{LOG}"), "count ERROR and WARN lines"),
+            (format!("为什么失败了 WARNING: Using incubator modules\n{LOG}"), "为什么失败了"),
             (LOG.to_owned(), ""),
         ] {
             let parts = split(&request);
