@@ -20,7 +20,7 @@ pub use error::Error;
 pub use patterns::patterns;
 pub use prefilter::Prefilter;
 pub use read::{Chunk, LogFile, Source, Summary, scan};
-pub use record::{Exception, Level, Record, exceptions};
+pub use record::{Exception, Level, Record, exceptions, header_length};
 pub use time::{Time, TimeRange};
 
 /// `1 line`, `2 lines`.

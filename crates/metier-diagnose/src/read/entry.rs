@@ -6,6 +6,7 @@ use std::ops::Range;
 use metier_logs::{Level, Record};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::forms::Known;
 use super::lines::{Said, excerpt, said};
 use super::observe::{Buffers, Cut, Observer};
 use super::settings::{Setting, Standing};
@@ -25,7 +26,7 @@ pub struct Entry<'a> {
     pub text: &'a str,
     pub line: u64,
     pub time: Option<i64>,
-    /// An event has none.
+    /// An event has none, and a routine line needs none.
     pub record: Option<&'a Record<'a>>,
 }
 
@@ -78,7 +79,7 @@ struct Draft {
     is_noise: bool,
 }
 
-impl<'r> Observer<'r> {
+impl<'r> Observer<'_, 'r> {
     pub fn entry(&mut self, mut entry: Entry, Buffers { candidates, lower, spans }: &mut Buffers<'r>) {
         let mut draft = Draft::default();
         for said in said(entry.text) {
@@ -110,6 +111,20 @@ impl<'r> Observer<'r> {
             }
         }
         self.finish(draft, &entry, entry.text.len());
+    }
+
+    /// The same for a routine line, whose matches are known.
+    pub fn routine(&mut self, mut entry: Entry, matches: &[Known]) {
+        let (mut draft, said) = (Draft::default(), Said { offset: 0, text: entry.text, link: 0 });
+        let at = Moment { line: entry.line, time: entry.time };
+        for Known { target, pattern, range, spans } in matches {
+            let found = Match { pattern: *pattern, said: &said, range: range.clone(), spans, at };
+            self.take(*target, found, &mut entry, &mut draft);
+        }
+        self.stream.saw(entry.time);
+        if !draft.incident.hits.is_empty() {
+            self.finish(draft, &entry, entry.text.len());
+        }
     }
 
     fn is_ignored(&self, target: Target, line: Line) -> bool {

@@ -1,6 +1,7 @@
 //! Logs to [`Stream`]s: what each process said, reduced to what the rules care about.
 
 mod entry;
+mod forms;
 mod lines;
 mod observe;
 pub mod series;
@@ -8,12 +9,12 @@ pub mod settings;
 pub mod stream;
 mod tally;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use metier_logs::{Chunk, LogFile, Source, TimeRange};
 
 use crate::rules::format::{Mark, RuleFile};
-use crate::rules::index::Index;
+use crate::rules::index::{Index, LARGE_CHUNK};
 use crate::rules::pattern::{Captures, Line, find_any};
 use observe::{Cut, Piece};
 use stream::Stream;
@@ -54,9 +55,17 @@ pub fn read(
         [Source::Path(path)] => path.is_file(),
         _ => sources.len() == 1,
     };
+    // One table of forms for each thread at work. Learning them pays only in a large log.
+    let idle = Mutex::new(Vec::new());
     let observe = |chunk: &Chunk| {
         let is_document = !only_file && content == Content::Logs && is_document(rules, chunk);
-        (is_document, observe::observe(rules, index, content, chunk))
+        let borrow = || idle.lock().ok().and_then(|mut idle| idle.pop()).unwrap_or_default();
+        let mut forms = (chunk.text.len() >= LARGE_CHUNK).then(borrow);
+        let pieces = observe::observe(rules, index, content, chunk, forms.as_mut());
+        if let Ok(mut idle) = idle.lock() {
+            idle.extend(forms);
+        }
+        (is_document, pieces)
     };
     let mut reading = Reading::default();
     let mut current = None;

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use metier_logs::{Chunk, Prefilter};
+use metier_logs::{Chunk, Prefilter, Record};
 
 use super::Content;
 use super::entry::Entry;
+use super::forms::{Forms, Notable};
 use super::settings::{self, Setting, Standing};
 use super::stream::Stream;
 use super::tally::Tally;
@@ -37,10 +38,10 @@ pub struct Buffers<'r> {
     pub spans: Spans<'r>,
 }
 
-pub struct Observer<'r> {
-    pub rules: &'r RuleFile,
-    pub index: &'r Index<'r>,
-    pub prefilter: &'r Prefilter,
+pub struct Observer<'a, 'r> {
+    pub rules: &'a RuleFile,
+    pub index: &'a Index<'r>,
+    pub prefilter: &'a Prefilter,
     /// The piece being read, and the cut that began it.
     pub stream: Stream,
     began_with: Cut,
@@ -48,7 +49,13 @@ pub struct Observer<'r> {
     done: Vec<Piece>,
 }
 
-pub fn observe(rules: &RuleFile, index: &Index, content: Content, chunk: &Chunk) -> Vec<Piece> {
+pub fn observe<'r>(
+    rules: &RuleFile,
+    index: &Index<'r>,
+    content: Content,
+    chunk: &Chunk,
+    forms: Option<&mut Forms<'r>>,
+) -> Vec<Piece> {
     let mut observer = Observer {
         rules,
         index,
@@ -65,20 +72,44 @@ pub fn observe(rules: &RuleFile, index: &Index, content: Content, chunk: &Chunk)
         _ if lists_settings && chunk.records().next().is_none_or(|first| first.time().is_none()) => {
             chunk.lines().for_each(|(line, text)| observer.settings(text, line));
         }
-        _ => observer.records(chunk),
+        _ => observer.records(chunk, forms),
     }
     observer.cut(Cut::None);
     observer.done
 }
 
-impl Observer<'_> {
-    fn records(&mut self, chunk: &Chunk) {
+impl<'r> Observer<'_, 'r> {
+    fn records(&mut self, chunk: &Chunk, forms: Option<&mut Forms<'r>>) {
         let mut buffers = Buffers::default();
-        for record in chunk.records_with(self.prefilter) {
-            let time = record.time().map(|time| time.millis);
-            self.entry(Entry { text: &record.text(), line: record.line, time, record: Some(&record) }, &mut buffers);
+        match forms {
+            Some(forms) => self.records_by_form(chunk, forms, &mut buffers),
+            None => chunk.records_with(self.prefilter).for_each(|record| self.record(&record, &mut buffers)),
         }
         self.stream.saw(chunk.last_time().map(|time| time.millis));
+    }
+
+    fn records_by_form(&mut self, chunk: &Chunk, forms: &mut Forms<'r>, buffers: &mut Buffers<'r>) {
+        let mut record_at = chunk.records_at();
+        // Lines of the same second have the same header, which is then read once.
+        let (mut last_header, mut time) = (String::new(), None);
+        forms.walk(self.rules, self.index, chunk, |Notable { offset, line, text, routine }| {
+            if let Some((header, _)) = routine.filter(|(header, _)| *header != last_header) {
+                header.clone_into(&mut last_header);
+                time = chunk.time_of(text).map(|time| time.millis);
+            }
+            if let Some((_, matches)) = routine.filter(|_| time.is_some()) {
+                self.routine(Entry { text, line, time, record: None }, matches);
+            } else if !self.prefilter.hits(text).is_empty()
+                && let Some(record) = record_at(offset)
+            {
+                self.record(&record, buffers);
+            }
+        });
+    }
+
+    fn record(&mut self, record: &Record, buffers: &mut Buffers<'r>) {
+        let time = record.time().map(|time| time.millis);
+        self.entry(Entry { text: &record.text(), line: record.line, time, record: Some(record) }, buffers);
     }
 
     fn events(&mut self, chunk: &Chunk, events: &Events) {

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::format::{Mark, RuleFile};
 use super::pattern::Pattern;
 
-const LARGE_CHUNK: usize = 256 * 1024;
+pub const LARGE_CHUNK: usize = 256 * 1024;
 
 /// What a match of a pattern means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,9 +45,15 @@ pub fn targets(file: &RuleFile) -> impl Iterator<Item = (Target, &Pattern)> {
         .chain(file.settings.lines.iter().enumerate().map(|(index, line)| (Target::Setting(index), &line.pattern)))
 }
 
+/// The bytes of `text`, with every digit made a zero.
+pub fn zeroed(text: &str) -> impl Iterator<Item = u8> {
+    text.as_bytes().iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte })
+}
+
 pub struct Index<'r> {
     /// For small chunks, and for large ones, where it pays to fit it to the text.
     prefilters: [OnceLock<Prefilter>; 2],
+    of_forms: OnceLock<Prefilter>,
     patterns: Vec<(Target, &'r Pattern)>,
     /// The literals, each with the patterns that need it.
     users: IndexMap<&'r String, Vec<usize>, FxBuildHasher>,
@@ -62,13 +68,18 @@ impl<'r> Index<'r> {
                 users.entry(literal).or_default().push(index);
             }
         }
-        Self { prefilters: Default::default(), patterns, users }
+        Self { prefilters: Default::default(), of_forms: OnceLock::new(), patterns, users }
     }
 
     pub fn prefilter(&self, chunk: &str) -> &Prefilter {
         let is_large = chunk.len() >= LARGE_CHUNK;
         self.prefilters[usize::from(is_large)]
             .get_or_init(|| Prefilter::for_text(self.users.keys(), if is_large { chunk } else { "" }))
+    }
+
+    /// For [`zeroed`] text: finds what any line of that form may hold.
+    pub fn prefilter_of_forms(&self) -> &Prefilter {
+        self.of_forms.get_or_init(|| Prefilter::new(self.users.keys().map(|text| zeroed(text).collect::<Vec<_>>())))
     }
 
     /// Fills `found` with the patterns whose fixed text is in `line`: by target, then as they were written.

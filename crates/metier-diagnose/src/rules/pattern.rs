@@ -110,6 +110,11 @@ impl Pattern {
         }
     }
 
+    /// Whether it matches alike in lines that differ only in their digits.
+    pub fn is_blind_to_digits(&self) -> bool {
+        matches!(&self.written, Written::Phrase(phrase) if !phrase.bytes().any(|byte| byte.is_ascii_digit()))
+    }
+
     /// The names of its captures.
     pub fn names(&self) -> Vec<&str> {
         match self.matcher() {
@@ -173,7 +178,9 @@ impl Pattern {
                     Token::Fixed(text) => Some(unescaped_part(text)),
                     _ => None,
                 });
-                let longest = fixed.rev().max_by_key(|part| part.len()).filter(|part| !part.is_empty());
+                // Spaces and punctuation around words make them no rarer.
+                let length = |part: &&str| (part.trim_matches([' ', ',', '.']).len(), part.len());
+                let longest = fixed.rev().max_by_key(length).filter(|part| !part.is_empty());
                 longest.map(|part| vec![part.to_owned()]).ok_or_else(|| format!("`{text}` needs more fixed text"))
             }
             Written::Regex { re } => required(&syntax(re)?, unescaped_part)
@@ -216,6 +223,7 @@ mod tests {
     #[test]
     fn the_longest_fixed_text_is_the_prefilter() {
         assert_eq!(literals("'Lost {task} on a Dead node'").unwrap(), [" on a dead node"]);
+        assert_eq!(literals("'Lost task {task}, executor {id}'").unwrap(), ["lost task "]);
         assert_eq!(literals(r#"'Exception in thread "main"'"#).unwrap(), ["exception in thread "]);
         assert_eq!(literals(r"{re: '(?i)\d+ Disk Full'}").unwrap(), [" disk full"]);
         assert_eq!(literals(r"{re: 'x (?:segfault at|内存不足)\b'}").unwrap(), ["x segfault at", "x 内存不足"]);

@@ -59,6 +59,18 @@ impl Chunk<'_> {
         Records::new(self, Skip::AllBut(literals.positions(self.text).into_iter()))
     }
 
+    /// For a caller that picks lines itself: gives the record around each of rising offsets in the text, once.
+    pub fn records_at<'a>(&'a self) -> impl FnMut(usize) -> Option<Record<'a>> {
+        let mut records = Records::new(self, Skip::None);
+        move |offset| records.around(offset)
+    }
+
+    /// The time that `line` states, if it is in the scan's time range.
+    pub fn time_of(&self, line: &str) -> Option<Time> {
+        let record = Record::of_line(&self.file, 0, line);
+        record.time().filter(|_| record.is_in(self.range))
+    }
+
     /// At least the records that are more than one INFO or DEBUG line and hold one of the literals.
     pub(crate) fn unusual_records<'a>(&'a self, literals: &'a Prefilter) -> impl Iterator<Item = Record<'a>> {
         Records::new(

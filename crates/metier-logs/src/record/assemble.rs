@@ -20,6 +20,13 @@ fn surely_starts(header: &Header, line: &[u8]) -> bool {
     }
 }
 
+/// How much of a plain-text line its time and level take, if it has both and so starts a record.
+pub fn header_length(line: &str) -> Option<usize> {
+    let header = Header::of(line.as_bytes());
+    let is_whole = header.stamp.is_some() && header.level.is_some();
+    (is_whole && header.shape == Shape::Head && !header.is_json).then_some(header.end)
+}
+
 /// A call in a goroutine's stack, or the last line of a Python traceback.
 fn may_be_in_trace(payload: &[u8]) -> bool {
     let call = payload.ends_with(b")") && payload.iter().find(|byte| matches!(byte, b' ' | b'(')) == Some(&b'(');
@@ -153,6 +160,21 @@ impl<'a> Records<'a> {
         self.at
     }
 
+    /// The record that holds byte `hit`, unless it was passed already or is outside the time range.
+    pub fn around(&mut self, hit: usize) -> Option<Record<'a>> {
+        if hit < self.at {
+            return None;
+        }
+        if hit > self.at {
+            self.skip_towards(hit);
+        }
+        let mut record = self.assemble();
+        while self.at <= hit {
+            record = self.assemble();
+        }
+        (!record.raw.is_empty() && record.is_in(self.chunk.range)).then_some(record)
+    }
+
     fn assemble(&mut self) -> Record<'a> {
         let (text, start) = (self.chunk.text, self.at);
         let first = self.line_from(start);
@@ -208,14 +230,7 @@ impl<'a> Iterator for Records<'a> {
                 Skip::AllBut(hits) => hits.find(|&hit| hit >= self.at)?,
                 Skip::Routine(_) => self.skip_routine(),
             };
-            if hit > self.at {
-                self.skip_towards(hit);
-            }
-            let mut record = self.assemble();
-            while self.at <= hit {
-                record = self.assemble();
-            }
-            if !record.raw.is_empty() && record.is_in(self.chunk.range) {
+            if let Some(record) = self.around(hit) {
                 return Some(record);
             }
         }

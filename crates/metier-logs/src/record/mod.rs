@@ -16,6 +16,7 @@ pub(crate) use header::Header;
 pub(crate) use routine::Routine;
 pub(crate) use trace::Shape;
 
+pub use assemble::header_length;
 pub use level::Level;
 pub use trace::{Exception, exceptions};
 

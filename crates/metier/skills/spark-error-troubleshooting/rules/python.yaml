@@ -208,7 +208,7 @@ rules:
       - 'java.io.EOFException'
       - 'IOException: Broken pipe'
       - 'IOException: Connection reset'
-    with: [{re: 'at org\.apache\.spark\.\S*\.python\.\w*Python\w*Runner'}]
+    with: [{re: '\.python\.\w*Python\w*Runner\S*\('}]
     unless: ['FetchFailed', 'amazonaws', 'hadoop.hdfs', 'exited unexpectedly', 'PythonException']
     fixes:
       - config: >-
