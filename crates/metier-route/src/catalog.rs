@@ -107,9 +107,13 @@ impl fmt::Display for Catalog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "<available_skills>")?;
         let (bare, described): (Vec<_>, Vec<_>) = self.skills.iter().partition(|entry| entry.description.is_empty());
-        for Entry { name, description, .. } in described {
+        for Entry { name, description, location } in described {
             let (name, description) = (escaped(name), escaped(description));
-            writeln!(f, "<skill><name>{name}</name><description>{description}</description></skill>")?;
+            write!(f, "<skill><name>{name}</name><description>{description}</description>")?;
+            if f.alternate() {
+                write!(f, "<location>{}</location>", escaped(&location.to_string_lossy()))?;
+            }
+            writeln!(f, "</skill>")?;
         }
         if !bare.is_empty() {
             let names: Vec<String> = bare.iter().map(|entry| escaped(&entry.name)).collect();

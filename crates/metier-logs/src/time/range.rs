@@ -65,8 +65,11 @@ fn sides(text: &str) -> (&str, &str) {
             .find_map(|word| text.strip_prefix(word))
             .or_else(|| after.iter().find_map(|word| text.strip_suffix(word)))
     };
-    let separators = ["~", "～", " to ", " and ", "..", "至", "到", " - "];
+    let separators = ["~", "～", " to ", " and ", "..", "至", "到", " - ", "–", "—"];
+    // In `10:30-11:30` the second time would pass for a zone. It is one only in the ISO form, with its `T`.
+    let is_two_clocks = |(from, to): &(&str, &str)| from.contains(':') && to.contains(':') && !from.contains('T');
     (separators.iter().find_map(|separator| text.split_once(separator)))
+        .or_else(|| text.rsplit_once('-').filter(is_two_clocks))
         .or_else(|| Some((worded(&["since ", "after "], &["之后", "以后"])?, "")))
         .or_else(|| Some(("", worded(&["until ", "before "], &["之前", "以前"])?)))
         .unwrap_or((text, text))
@@ -104,6 +107,20 @@ fn lead(time: Time, end: Time) -> i64 {
                 .map(|day| midnight(day) + ours.rem_euclid(DAY) - theirs)
                 .min_by_key(|lead| lead.abs())
                 .unwrap_or(ours - theirs)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::sides;
+
+    #[test]
+    fn a_hyphen_between_two_clocks_is_no_zone() {
+        assert_eq!(sides("10:30-11:30"), ("10:30", "11:30"));
+        assert_eq!(sides("2026-03-01 10:30-11:30"), ("2026-03-01 10:30", "11:30"));
+        for lone in ["2026-03-01T10:30-05:00", "2026-03-01 10:30", "2026-03-01"] {
+            assert_eq!(sides(lone), (lone, lone));
         }
     }
 }
