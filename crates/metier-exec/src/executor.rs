@@ -130,7 +130,7 @@ impl Executor {
         work: impl FnOnce(&mut Execution, &Workspace) -> Outcome,
     ) -> Execution {
         let started = Instant::now();
-        execution.outcome = match Workspace::new(&self.options.cache_dir, self.options.limits.files) {
+        execution.outcome = match Workspace::new(&self.options.cache_dir) {
             _ if call.cancel.is_cancelled() => Outcome::error("it was cancelled"),
             _ if call.depth > MAX_DEPTH => {
                 Outcome::error(format!("flows and sub-agents are nested more than {MAX_DEPTH} deep"))

@@ -18,12 +18,11 @@ pub(crate) struct Workspace {
     /// What the script leaves here is delivered.
     pub output: PathBuf,
     input: PathBuf,
-    max_input: u64,
 }
 
 impl Workspace {
     /// Under `fallback` where there is no temporary folder to write in.
-    pub fn new(fallback: &Path, max_input: u64) -> io::Result<Self> {
+    pub fn new(fallback: &Path) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("metier-").permissions(fs::Permissions::from_mode(0o700));
         let root =
@@ -32,16 +31,14 @@ impl Workspace {
         let [scratch, output, input] = ["scratch", "output", "input"].map(|name| real.join(name));
         fs::create_dir(&scratch)?;
         fs::create_dir(&output)?;
-        Ok(Self { root, scratch, output, input, max_input })
+        Ok(Self { root, scratch, output, input })
     }
 
     /// Saves what came in place of a path.
-    pub fn spool(&self, parameter: &str, content: impl Read) -> io::Result<PathBuf> {
+    pub fn spool(&self, parameter: &str, mut content: impl Read) -> io::Result<PathBuf> {
         let name: String = parameter.chars().filter(|&c| c.is_alphanumeric() || c == '_').take(40).collect();
         let (path, mut file) = create_beside(&self.input.join(format!("{name}.txt")))?;
-        if io::copy(&mut content.take(self.max_input + 1), &mut file)? > self.max_input {
-            return Err(io::Error::other(format!("it is longer than {} MiB; give a file", self.max_input >> 20)));
-        }
+        io::copy(&mut content, &mut file)?;
         Ok(path)
     }
 

@@ -63,3 +63,10 @@ fn patterns_number_lines_on_through_the_files() {
     assert_eq!(found["data"]["patterns"][0]["lines"], serde_json::json!([1, 4]));
     assert_eq!(found["data"]["files"][1]["first_line"], 4);
 }
+
+#[test]
+fn standard_input_is_not_held_to_the_limit_on_written_files() {
+    let log = "2026-03-01 10:00:00 ERROR Connection refused\n".repeat(30_000);
+    let words = ["run", "log-analyzer", "log_source=-", "--max-files", "1", "--json"];
+    assert_eq!(home!().run_with_input(&words, log).exits(0).json()["data"]["total_errors"], 30_000);
+}
