@@ -81,3 +81,11 @@ fn a_mistyped_path_or_an_empty_log_is_never_called_healthy() {
     assert_eq!(diagnose(&home, "drivr.log")["status"], "error");
     assert_eq!(diagnose(&home, "empty.log")["status"], "needs_input");
 }
+
+#[test]
+fn a_message_quoted_in_one_line_is_diagnosed() {
+    let request =
+        "My job died: Container killed by YARN for exceeding memory limits. 5.5 GB of 5.5 GB physical memory used";
+    let answer = home!().run(&["ask", request, "--json"]).exits(0).json();
+    assert_eq!(answer["steps"][0]["outcome"]["data"]["family"], "memory");
+}

@@ -91,6 +91,8 @@ triggers:
     - 'py4j\.protocol\.|[/.]pyspark[/.]|pyspark\.(?:errors|sql)\.'
     - '"Event":"SparkListener'
     - 'spark-submit +-|spark\.(?:executor|driver)\.memory'
+    - 'ExecutorLostFailure|Container killed by YARN|FetchFailed(?:Exception|\()|Job aborted due to stage failure'
+    - 'SparkException|Py4JJavaError|Task not serializable|Initial job has not accepted any resources'
 actions:
   diagnose:
     description: Find why a Spark job failed or was slow, from its logs or event log.
