@@ -10,7 +10,9 @@ pub fn is_hidden(c: char) -> bool {
 
 /// `text` without control and invisible characters. Line feeds and tabs stay.
 pub fn clean(text: &str) -> Cow<'_, str> {
-    if text.contains(is_hidden) { Cow::Owned(text.replace(is_hidden, "")) } else { Cow::Borrowed(text) }
+    // A fold with no early exit is vectorised, and most text is plain ASCII.
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n' | b'\t'));
+    if !is_plain && text.contains(is_hidden) { Cow::Owned(text.replace(is_hidden, "")) } else { Cow::Borrowed(text) }
 }
 
 /// At most `limit` characters, the last of them `…` where some were cut.
