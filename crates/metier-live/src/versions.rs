@@ -102,7 +102,13 @@ impl Versions {
                 self.retired.extend(old.map(|old| old.frozen));
                 return Some(Version { original: Arc::clone(skill), frozen, had_problem });
             }
-            Ok(None) => self.unsettled = true,
+            Ok(None) => {
+                self.unsettled = true;
+                return old.map(|mut old| {
+                    old.frozen.signature = None;
+                    old
+                });
+            }
             Err(error) => {
                 let remedy = if old.is_some() { KEPT } else { "it runs from its own folder" };
                 let cause = format!("it can't be copied ({error}); {remedy}");

@@ -53,14 +53,14 @@ pub fn watch(
         let start = Instant::now();
         let library = versions.advance(watched.loader.find(), watched.loader.roots(), &scope);
         if matches!(scope, Scope::Everywhere) {
-            watched.next_poll = Instant::now() + if library.is_some() { TICK } else { start.elapsed() * POLL_SHARE };
+            watched.next_poll = Instant::now() + start.elapsed() * POLL_SHARE;
         }
-        if versions.unsettled {
-            watched.next_poll = Instant::now();
-        }
+        watched.unsettled = versions.unsettled;
         library
     };
     let first = look(&mut watched, Scope::Everywhere).unwrap_or_default();
+    // The first look made every copy, so its cost says nothing about a poll's.
+    watched.next_poll = Instant::now();
     let sender = signals.clone();
     let thread = std::thread::Builder::new().name("reload".into()).spawn(move || {
         while let Some(paths) = gather(&inbox) {
@@ -71,7 +71,7 @@ pub fn watch(
             }
             let scope = match paths.len() {
                 count if moved || count > MAX_PATHS || watched.next_poll <= Instant::now() => Scope::Everywhere,
-                0 => continue,
+                0 if !watched.unsettled => continue,
                 _ => Scope::At(paths),
             };
             if let Some(library) = look(&mut watched, scope) {
@@ -103,6 +103,7 @@ struct Watched {
     /// A root may be a link that is pointed at another folder, which no event tells.
     identities: Vec<Option<(u64, u64)>>,
     next_poll: Instant,
+    unsettled: bool,
     _events: Option<RecommendedWatcher>,
 }
 
@@ -115,7 +116,13 @@ impl Watched {
         let identities = identities(&roots);
         let events = subscribe(&roots, signals.clone())
             .inspect_err(|error| tracing::warn!("no file events ({error}), so edits to a large library show later"));
-        Self { loader: Loader::new(roots), identities, next_poll: Instant::now(), _events: events.ok() }
+        Self {
+            loader: Loader::new(roots),
+            identities,
+            next_poll: Instant::now(),
+            unsettled: false,
+            _events: events.ok(),
+        }
     }
 }
 
