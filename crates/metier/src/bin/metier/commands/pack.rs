@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{bail, ensure};
 use metier_skill::{Origin, ProblemKind};
 use serde_json::json;
 
@@ -48,11 +48,9 @@ pub fn run(args: Args, context: &Context) -> anyhow::Result<Exit> {
         let kustomization = out.join("kustomization.yaml");
         let is_ours = std::fs::read(&kustomization).map_or(true, |text| text == KUSTOMIZATION.as_bytes());
         ensure!(is_ours, "{} is not from `metier pack`; give --out a folder of its own", kustomization.display());
-        std::fs::create_dir_all(out)
-            .and_then(|()| std::fs::write(out.join("configmaps.json"), format!("{maps:#}\n")))
-            .and_then(|()| std::fs::write(out.join("volume.json"), format!("{patch:#}\n")))
-            .and_then(|()| std::fs::write(kustomization, KUSTOMIZATION))
-            .with_context(|| format!("{} can't be written", out.display()))?;
+        output::save(&out.join("configmaps.json"), format!("{maps:#}\n"))?;
+        output::save(&out.join("volume.json"), format!("{patch:#}\n"))?;
+        output::save(&kustomization, KUSTOMIZATION)?;
     }
     match args.out.filter(|_| !context.json) {
         None => output::print_json(&packed)?,
